@@ -1,0 +1,1 @@
+"""Checks that turn data and results into findings."""

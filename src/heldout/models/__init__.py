@@ -1,0 +1,1 @@
+"""Model families, their plain-data predictors and the model file."""

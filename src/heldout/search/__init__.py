@@ -1,0 +1,1 @@
+"""Trials, the leaderboard, the blend and the winner."""

@@ -1,0 +1,1 @@
+"""The commands, each written as the list of its steps."""
