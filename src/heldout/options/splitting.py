@@ -27,4 +27,19 @@ class SplitOptions(JudgeOptions, ReadOptions):
     )
     folds: int | None = option(None, "Number of folds or windows.", "Splitting", int, low=2, high=1000)
     repeats: int | None = option(None, "How often the folds are drawn anew.", "Splitting", int, low=1, high=100)
+    validation_size: float | None = option(
+        None,
+        "Share of training rows that a holdout validates on. Default: 0.2.",
+        "Splitting",
+        float,
+        low=0.01,
+        high=0.9,
+    )
+    window_start: float | None = option(
+        None, "Share of training rows before the first window. Default: 0.5.", "Splitting", float, low=0.01, high=0.99
+    )
+    window_step: float | None = option(
+        None, "Share of training rows in each window. Default: by --folds.", "Splitting", float, low=0.001, high=0.99
+    )
+    gap: int = option(0, "Distinct times left unused before each window and the test rows.", "Splitting", int, low=0)
     effort: str = option("standard", "How widely to search.", "Models", choices=("quick", "standard", "thorough"))

@@ -1,0 +1,23 @@
+"""How many fits a table gets when the user does not say."""
+
+from typing import NamedTuple
+
+
+class Plan(NamedTuple):
+    """From this many training rows on: the folds (1 is a holdout) and how often they are drawn."""
+
+    rows: int
+    folds: int
+    repeats: int
+
+
+# Small tables need repeats to steady their scores. Large ones are steady already, and each fit is dear.
+PLANS = {
+    "quick": (Plan(0, 5, 2), Plan(300, 5, 1), Plan(2_000, 3, 1), Plan(50_000, 1, 1)),
+    "standard": (Plan(0, 5, 3), Plan(300, 5, 2), Plan(700, 5, 1), Plan(50_000, 3, 1), Plan(300_000, 1, 1)),
+    "thorough": (Plan(0, 5, 5), Plan(300, 5, 3), Plan(700, 5, 2), Plan(3_000, 5, 1), Plan(300_000, 3, 1)),
+}
+
+
+def plan_for(rows: int, effort: str) -> Plan:
+    return [plan for plan in PLANS[effort] if plan.rows <= rows][-1]
