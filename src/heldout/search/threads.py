@@ -1,0 +1,32 @@
+"""One native thread per fit. Fits run side by side instead, and sums come out the same with any number of jobs."""
+
+import sys
+import threading
+from contextlib import ExitStack
+from importlib import import_module
+
+from threadpoolctl import ThreadpoolController
+
+
+class OneThread(ExitStack):
+    """Holds BLAS and OpenMP to one thread, and gives back the earlier limits when it is closed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # SciPy brings a BLAS of its own, which would escape the limit if a fit were the first to load it.
+        import_module("scipy.linalg")
+        self._lock = threading.Lock()
+        self._look()
+        self.enter_context(self._libraries.select(user_api="openmp").limit(limits=1))
+
+    def hold(self) -> None:
+        """Call in the fitting thread before each task: OpenMP's limit is per thread, and imports add libraries."""
+        with self._lock:
+            if len(sys.modules) != self._modules:
+                self._look()
+            self._libraries.select(user_api="openmp").limit(limits=1)
+
+    def _look(self) -> None:
+        self._modules = len(sys.modules)
+        self._libraries = ThreadpoolController()
+        self.enter_context(self._libraries.select(user_api="blas").limit(limits=1))
