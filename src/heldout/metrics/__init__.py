@@ -1,0 +1,1 @@
+"""Metrics, curves, thresholds, intervals and paired tests, in NumPy alone."""
