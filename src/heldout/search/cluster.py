@@ -23,7 +23,7 @@ except ImportError:
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
 NO_WORKER_SECONDS = 60  # time for a killed worker to be started again
-SAME_EVERYWHERE = ("heldout", "numpy", "scipy", "sklearn", "lightgbm", "polars", "dask", "distributed")
+SAME_EVERYWHERE = ("heldout", "numpy", "scipy", "scikit-learn", "lightgbm", "polars", "dask", "distributed")
 RESUME = "Then run the same command again: finished fits are kept in the output folder."
 
 

@@ -18,13 +18,14 @@ from typing import BinaryIO
 
 from heldout.errors import InputError
 
-REPORT_FILES = ("report.html", "result.json")
+RESULT_FILE = "result.json"
+REPORT_FILES = ("report.html", RESULT_FILE)
 MODEL_FILE = "model.heldout"
 RUN_FILES = (*REPORT_FILES, MODEL_FILE, "splits.csv", "validation_predictions.csv", "test_predictions.csv")
 MANIFEST = "manifest.json"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
-_claimed: ContextVar[frozenset[Path]] = ContextVar("claimed", default=frozenset())
+_claimed: ContextVar[frozenset[str]] = ContextVar("claimed", default=frozenset())
 
 
 def state_folder(folder: Path) -> Path:
@@ -37,10 +38,10 @@ def claim(folder: Path | None, names: Iterable[str] = REPORT_FILES, inputs: Iter
 
     Those of `inputs` that are paths must survive. A folder made here goes again if it stays empty.
     """
-    if folder is None or folder.resolve() in _claimed.get():
+    if folder is None or os.path.realpath(folder) in _claimed.get():
         yield
         return
-    token = _claimed.set(_claimed.get() | {folder.resolve()})
+    token = _claimed.set(_claimed.get() | {os.path.realpath(folder)})
     try:
         with _locked(folder):
             with _writing(folder):
@@ -151,9 +152,9 @@ def _check_replaceable(folder: Path, names: set[str], inputs: Iterable[object]) 
     _refuse_foreign(folder, names - ours)
     if MODEL_FILE in ours - names:
         raise InputError(f"{folder} holds a run whose model this result would displace. Give another --out.")
-    paths = {Path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)}
+    paths = {os.path.realpath(each) for each in inputs if isinstance(each, str | os.PathLike)}
     for name in sorted(ours):
-        if (folder / name).resolve() in paths:
+        if os.path.realpath(folder / name) in paths:
             raise InputError(f"{folder / name} is an input, and this result would displace it. Give another --out.")
 
 
@@ -195,9 +196,10 @@ def _finish(folder: Path) -> None:
         new, ours = _read_manifest(ready), _ours(folder)
         waiting = {each.name for each in ready.iterdir()} - {MANIFEST}
         _refuse_foreign(folder, waiting - ours)
-        for name in waiting:
+        # result.json goes first and comes last: where it stands, every file beside it is of the same result.
+        for name in sorted((ours - new.keys()) | (waiting & {RESULT_FILE}), key=lambda name: name != RESULT_FILE):
+            (folder / name).unlink(missing_ok=True)
+        for name in sorted(waiting, key=lambda name: name == RESULT_FILE):
             (ready / name).replace(folder / name)
-        for name in ours - new.keys():
-            (folder / name).unlink()
         (ready / MANIFEST).replace(state / MANIFEST)
     shutil.rmtree(ready, ignore_errors=True)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from heldout.arrays import Record
-from heldout.workflows.outputs import publish
+from heldout.workflows.outputs import REPORT_FILES, publish
 
 if TYPE_CHECKING:
     from heldout.report.charts import Chart
@@ -61,8 +61,8 @@ class Result:
     def files(self) -> dict[str, bytes]:
         """What `save` writes, by file name."""
         # A file name that is not valid UTF-8 reaches Python with lone surrogates.
-        texts = {"report.html": self.to_html(), "result.json": self.to_json()}
-        return {name: text.encode(errors="replace") for name, text in texts.items()}
+        texts = zip(REPORT_FILES, (self.to_html(), self.to_json()), strict=True)
+        return {name: text.encode(errors="replace") for name, text in texts}
 
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the files to the folder `out`, in place of an earlier result there."""
