@@ -1,0 +1,115 @@
+"""Rows that are copies of one another, as opposed to rows that happen to agree."""
+
+import numpy as np
+import polars as pl
+
+from heldout.arrays import Array, Floats, Integers, Mask
+from heldout.checks.values import evenly
+from heldout.findings import Rule
+
+COPIES = Rule(
+    code="copies",
+    severity="warning",
+    when="Some rows repeat others in every input column, more often than chance explains.",
+    message="{rows:,} of {total:,} rows are copies of other rows. Each stays on the same side of every split as its "
+    "original, so that no model is scored on a row it has seen.",
+    remedy="Remove the copies if they are a mistake. If they are separate cases, pass --group none.",
+)
+
+SMALL_CLUSTER = 10
+MOST_COLUMNS = 24
+SAMPLE_ROWS = 5_000
+TIMES_CHANCE = 4
+LIKELY, UNLIKELY = 0.5, 0.002  # twins that chance would give one row
+
+
+def first_alike(frame: pl.DataFrame) -> Integers:
+    """For each row, the position of the first row that equals it."""
+    hashes = frame.hash_rows().to_numpy()
+    if np.diff(np.sort(hashes)).all():
+        return np.arange(frame.height)
+    _, first, cluster = np.unique(hashes, return_index=True, return_inverse=True)
+    return first[cluster]
+
+
+def find_originals(inputs: pl.DataFrame, size: int) -> Integers:
+    """For each of the `size` rows, the position of the row that it is a copy of, or else its own."""
+    own = np.arange(size)
+    if inputs.width < 2:
+        return own
+    first = first_alike(inputs)
+    sizes = np.bincount(first, minlength=size)
+    clusters = np.flatnonzero(sizes > 1)
+    if len(clusters):
+        clusters = clusters[~_very_large(sizes[clusters], size)]
+    if not len(clusters):
+        return own
+    distinct = np.flatnonzero(sizes)
+    sample = distinct[evenly(len(distinct), SAMPLE_ROWS)]
+    chance = _twins_by_chance(inputs, np.concatenate([clusters, sample]), sizes)
+    copied = np.zeros(size, bool)
+    copied[clusters] = _beyond_chance(chance[: len(clusters)], chance[len(clusters) :], len(distinct) / len(sample))
+    return np.where(copied[first], first, own)
+
+
+def _very_large(sizes: Integers, rows: int) -> Mask:
+    """A cluster far larger than the others is a default, such as all zeros, and not a copied case."""
+    typical = np.sort(sizes)[(len(sizes) - 1) // 2] if len(sizes) > 2 else 1
+    return sizes > max(SMALL_CLUSTER, min(SMALL_CLUSTER * typical, rows / 10))
+
+
+def _twins_by_chance(inputs: pl.DataFrame, rows: Integers, sizes: Integers) -> Floats:
+    """How many equal rows each of `rows` would have by chance.
+
+    Multiplying the values' frequencies assumes independent columns and so says too few. Near misses correct that:
+    where rows agree by chance in every column, others agree in all columns but one.
+    """
+    total, size = inputs.height, sizes[rows]
+    names = [inputs.columns[each] for each in evenly(inputs.width, MOST_COLUMNS)]
+    hashes = [inputs[name].hash(seed).to_numpy() for seed, name in enumerate(names)]
+    whole = np.sum(hashes, axis=0, dtype=np.uint64)
+    if len(names) < inputs.width:
+        whole += inputs.drop(names).hash_rows().to_numpy()
+    independent, near = np.full(len(rows), total - 1.0), np.zeros(len(rows))
+    for column in hashes:
+        sharing = _occurrences(column, rows)
+        independent *= (np.maximum(sharing - 1, 0.5)) / (total - 1)
+        misses = _occurrences(whole - column, rows) - size
+        near = np.maximum(near, misses * (sharing - size) / np.maximum(total - sharing, 1))
+    return np.maximum(independent, near)
+
+
+def _occurrences(values: Array, rows: Integers) -> Integers:
+    ordered, order = np.sort(values), np.argsort(values[rows])
+    wanted, counts = values[rows][order], np.empty(len(rows), np.intp)
+    counts[order] = np.searchsorted(ordered, wanted, "right") - np.searchsorted(ordered, wanted)
+    return counts
+
+
+def _beyond_chance(clusters: Floats, sample: Floats, scale: float) -> Mask:
+    """The clusters up to the highest level of chance at which there are clearly too many of them."""
+    for limit in (LIKELY, UNLIKELY):
+        seen = clusters < limit
+        expected = sample[sample < limit].sum() * scale / 2
+        # A few improbable clusters among many probable ones are the tail of the same coincidences.
+        if seen.sum() > TIMES_CHANCE * (expected + np.sqrt(expected)) and seen.sum() >= (~seen).sum() / 4:
+            return seen
+    return np.zeros(len(clusters), bool)
+
+
+def tie(group: Integers | None, originals: Integers) -> Integers | None:
+    """Group codes that also hold copies together. Groups that share a copied row merge, unless too many would."""
+    copies = np.flatnonzero(originals != np.arange(len(originals)))
+    if not len(copies):
+        return group
+    if group is None:
+        return originals
+    ends = group[copies], group[originals[copies]]
+    label = np.arange(group.max() + 1)
+    while (label[ends[0]] != label[ends[1]]).any():
+        left, right = label[ends[0]], label[ends[1]]
+        np.minimum.at(label, np.maximum(left, right), np.minimum(left, right))
+        while (label != label[label]).any():
+            label = label[label]
+    merged = label[group]
+    return merged if np.bincount(merged).max() <= max(len(group) / 4, np.bincount(group).max()) else group

@@ -1,0 +1,178 @@
+"""Which column, if any, names repeated subjects whose rows depend on one another."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from heldout.arrays import Integers
+from heldout.checks.names import CATEGORY, PERIOD, says_key, says_period, says_subject
+from heldout.checks.structure_signals import UNLIKE, Likeness, Signals, is_rough, likeness
+from heldout.checks.values import codes_of, evenly
+from heldout.findings import Finding, Rule
+
+GROUP_FOUND = Rule(
+    code="group_found",
+    severity="warning",
+    when="A column names repeated subjects, and the rows of one subject resemble one another.",
+    message='"{column}" names {groups:,} subjects whose rows resemble one another. Each subject stays on one side '
+    "of every split, so the scores are for subjects that the model has never seen.",
+    remedy="If you will only ever predict for these same subjects, pass --group none.",
+)
+GROUP_POSSIBLE = Rule(
+    code="group_possible",
+    severity="warning",
+    when="The rows of one value resemble one another, but the column may be an ordinary category.",
+    message='Rows that share a value of "{column}" resemble one another. It is used as an ordinary column, so the '
+    "scores hold only for its {groups:,} known values.",
+    remedy='If it names subjects and you will predict for new ones, pass --group "{column}".',
+)
+
+FEWEST_NAMED, FEWEST_KEYED, FEWEST_UNNAMED = 4, 8, 10
+LEAST_Z, LEAST_SHARE, POSSIBLE_SHARE = 3.0, 0.03, 0.3
+SIGNS_NEEDED = 2
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column of repeated labels or whole numbers."""
+
+    series: pl.Series
+    signals: Signals
+
+    @cached_property
+    def codes(self) -> Integers:
+        return group_codes(self.series)
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return np.bincount(self.codes)
+
+    @cached_property
+    def levels(self) -> pl.Series:
+        return self.series.drop_nulls().unique().sort()
+
+    @property
+    def named(self) -> bool:
+        name = self.series.name
+        keyed = says_key(name) and not CATEGORY.within(name) and len(self.levels) >= FEWEST_KEYED
+        return keyed or (says_subject(name) and len(self.levels) >= FEWEST_NAMED)
+
+    @cached_property
+    def dependence(self) -> Likeness:
+        found = (likeness(series, self.codes, self.sizes) for series in self.signals.levels)
+        return max((each for each in found if each.z >= LEAST_Z), default=UNLIKE)
+
+    @cached_property
+    def traits(self) -> dict[str, float]:
+        """For each other input, the share of its variance that lies between the values of this one."""
+        shares = {}
+        for name, values in self.signals.features.items():
+            other = self.signals.inputs[name]
+            share = likeness(values[None], self.codes, self.sizes).share
+            renumbered = share > 0.95 and other.dtype != pl.Float64 and other.n_unique() == len(self.levels)
+            if name != self.series.name and not renumbered:
+                shares[name] = share
+        return shares
+
+    def is_measurement(self) -> bool:
+        """Whole numbers are a measurement unless they look like labels and close ones are no more alike."""
+        if self.series.dtype == pl.String:
+            return False
+        if not any(is_rough(series, self.codes, self.sizes) for series in self.signals.levels):
+            # Subjects numbered class by class are smooth in the target, and give themselves away in the inputs.
+            if not (_kept_together(self) or _fixes_target(self)):
+                return True
+            marks = (self.signals.features[name][None] for name, share in self.traits.items() if share > 0.3)
+            return not any(is_rough(series, self.codes, self.sizes) for series in marks)
+        return False
+
+
+def group_codes(series: pl.Series) -> Integers:
+    """A code per row. A row with no value is a group of its own."""
+    codes = codes_of(series)
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def _looks_coded(column: Candidate) -> bool:
+    levels = column.levels
+    if levels.dtype == pl.String:
+        sample = levels.gather(evenly(len(levels), 200))
+        return bool(sample.str.contains(r"\d").to_numpy().mean() > 0.9) and not sample.str.contains(r"^[<>\[(]").any()
+    low, high = levels[0], levels[-1]
+    return bool(low >= 0 and (len(levels) > (high - low) / 2 or (low >= 100 and high < 20 * low) or high >= 10_000))
+
+
+def _kept_together(column: Candidate) -> bool:
+    return bool(np.count_nonzero(np.diff(column.codes)) < min(1.5 * len(column.sizes), 0.8 * len(column.codes)))
+
+
+def _collected_by_subject(column: Candidate) -> bool:
+    """The rows of one value follow one another, or the values have more equal counts than chance would give."""
+    return _kept_together(column) or bool(column.sizes.var() < 0.2 * (column.sizes.mean() - 1))
+
+
+def _many_and_small(column: Candidate) -> bool:
+    return len(column.levels) >= 50 and bool(column.sizes.mean() <= 25)
+
+
+def _has_fixed_trait(column: Candidate) -> bool:
+    return max(column.traits.values(), default=0) > 0.95
+
+
+def _shows_in_most_inputs(column: Candidate) -> bool:
+    return sum(share > 0.3 for share in column.traits.values()) >= max(2, len(column.traits) / 2)
+
+
+def _fixes_target(column: Candidate) -> bool:
+    return likeness(column.signals.target, column.codes, column.sizes).share > 0.9
+
+
+# What tells subjects from an ordinary category when the name does not. The dearest come last.
+SIGNS: tuple[Callable[[Candidate], bool], ...] = (
+    _looks_coded,
+    _collected_by_subject,
+    _many_and_small,
+    _fixes_target,
+    _has_fixed_trait,
+    _shows_in_most_inputs,
+)
+
+
+def _could_name_subjects(column: Candidate) -> bool:
+    """The cheap tests, on the name and the counts alone."""
+    series = column.series
+    if series.dtype not in (pl.String, pl.Int64) or series.null_count() > len(series) / 2 or says_period(series.name):
+        return False
+    repeated = 1 - len(column.levels) / series.count()
+    if column.named:
+        return repeated >= 0.02
+    if len(column.levels) < FEWEST_UNNAMED or repeated < 0.3 or CATEGORY.within(series.name):
+        return False
+    if series.dtype == pl.Int64 and (PERIOD.within(series.name) or not _looks_coded(column)):
+        return False
+    return bool(column.sizes.max() <= max(0.05 * len(series), 5 * np.median(column.sizes)))
+
+
+def find_group(columns: Iterable[pl.Series], signals: Signals) -> tuple[str | None, list[Finding]]:
+    """The group column with its finding, or else findings for the columns that might be one."""
+    sure, possible = [], []
+    for column in (Candidate(series, signals) for series in columns):
+        if not _could_name_subjects(column) or column.dependence.share < LEAST_SHARE:
+            continue
+        if not column.named and column.is_measurement():
+            continue
+        signs = SIGNS_NEEDED if column.named else sum(sign(column) for sign in SIGNS)
+        entry = (column.named, column.dependence.share, column.series.name, len(column.levels))
+        if signs >= SIGNS_NEEDED:
+            sure.append(entry)
+        elif signs and column.dependence.share >= POSSIBLE_SHARE:
+            possible.append(entry)
+    for rule, entries in ((GROUP_FOUND, sure), (GROUP_POSSIBLE, possible)):
+        if entries:
+            _, share, name, groups = max(entries, key=lambda entry: entry[:2])
+            finding = rule.found([name], column=name, groups=groups, intraclass_correlation=round(share, 3))
+            return name if sure else None, [finding]
+    return None, []

@@ -1,0 +1,79 @@
+"""What decides the split: identifiers, copies, the group and the time order. Only this reads all of the main file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from heldout.arrays import Array, Integers
+from heldout.checks.copies import COPIES, find_originals, first_alike, tie
+from heldout.checks.identifiers import IDENTIFIER, screen
+from heldout.checks.structure import Structure, find_structure
+from heldout.checks.structure_groups import group_codes
+from heldout.checks.structure_time import time_values
+from heldout.checks.values import codes_of
+from heldout.findings import Finding, Rule
+from heldout.options.splitting import SplitOptions
+from heldout.splits.layout import Layout
+from heldout.workflows.setup_roles import Roles, is_off
+
+NO_TIME = Rule(
+    code="time_missing",
+    severity="warning",
+    when="Some rows have no value in the time column.",
+    message='{rows:,} rows have no value in "{column}". They count as the earliest: they are learned from, '
+    "and not tested on.",
+    remedy="Fill in their times, or remove them if they may be recent.",
+)
+NO_GROUP = Rule(
+    code="group_missing",
+    severity="warning",
+    when="Some rows have no value in the group column.",
+    message='{rows:,} rows have no value in "{column}". Each counts as a group of its own.',
+    remedy="Fill in their groups if some of them belong together.",
+)
+
+
+@dataclass(frozen=True)
+class Ties:
+    """`compared` are the columns in which copies agree, and `copies` counts the rows that repeat an earlier one."""
+
+    layout: Layout
+    group: str | None
+    time: str | None
+    identifiers: dict[str, Finding]
+    compared: tuple[str, ...]
+    copies: int
+    findings: list[Finding]
+
+
+def find_ties(frame: pl.DataFrame, truth: Array, roles: Roles, options: SplitOptions) -> Ties:
+    inputs, size = frame[list(roles.inputs)], frame.height
+    # A table pasted in twice repeats its identifiers too.
+    identifiers = screen(_once_each(inputs, first_alike(frame)), roles.inputs, [IDENTIFIER])
+    ignored = {*identifiers, roles.group} - {roles.time, *roles.kept}
+    compared = () if is_off(options.group) else tuple(name for name in roles.inputs if name not in ignored)
+    originals = find_originals(inputs[list(compared)], size)
+    first = originals == np.arange(size)
+    structure = find_structure(
+        _once_each(inputs, originals),
+        truth[first],
+        Structure(roles.group, roles.time),
+        seek_group=options.group is None,
+        seek_time=options.time is None,
+        kept=roles.kept,
+    )
+    group, time, findings = structure.group, structure.time, list(structure.findings)
+    if copies := size - int(first.sum()):
+        findings.append(COPIES.found(rows=copies, total=size))
+    for rule, name in ((NO_GROUP, group), (NO_TIME, time)):
+        if name is not None and frame[name].has_nulls():
+            findings.append(rule.found([name], rows=frame[name].null_count(), column=name))
+    groups = tie(None if group is None else group_codes(frame[group]), originals)
+    times = None if time is None else codes_of(time_values(frame[time]))
+    return Ties(Layout(size, truth, groups, times, options.gap), group, time, identifiers, compared, copies, findings)
+
+
+def _once_each(frame: pl.DataFrame, first: Integers) -> pl.DataFrame:
+    is_first = first == np.arange(len(first))
+    return frame if is_first.all() or not frame.width else frame.filter(is_first)
