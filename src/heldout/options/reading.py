@@ -13,3 +13,9 @@ class ReadOptions(Options):
     date_format: str | None = option(None, "How dates are written, such as %d/%m/%Y. Default: found.", "Reading")
     sheet: str | None = option(None, "Name of the workbook sheet to read.", "Reading", objects=True)
     no_header: bool = option(False, "The first row is data; columns are column_1, column_2, ...", "Reading", bool)
+    odd_rows: str = option(
+        "stop",
+        "What to do about a ragged, units or totals row: stop with a message, skip it, or keep it as data.",
+        "Reading",
+        choices=("stop", "skip", "keep"),
+    )

@@ -15,24 +15,28 @@ from heldout.findings import Finding
 from heldout.messages import listing
 
 ColumnType = Literal["number", "category", "boolean", "date", "text"]
+# What surrounds a cell unseen: spaces of all widths, and the NUL of fixed-width exports.
+PADDING = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)
 class Column:
     """A column's type and how its cells were written.
 
-    `decimal` and `date_formats` are empty where the source did not show them, as with whole numbers or Parquet.
-    `missing` holds the words that stood for a missing value in a column of labels.
-    `labels` holds the false and the true spelling of a boolean that was written as words.
+    A format is empty where the source did not show it, as with whole numbers, ISO dates or Parquet.
     """
 
     name: str
     type: ColumnType
     decimal: str = ""
-    unit: str = ""
-    date_formats: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()
+    grouped: bool = False  # digits were grouped in thousands
+    unit: str = ""  # a currency, percent sign or unit that was taken off the numbers
+    date_format: str = ""  # from --date-format
+    date_order: str = ""  # dmy, mdy or ymd, for dates such as 03/04/20
+    labels: tuple[str, ...] = ()  # a category's labels unless they are many; a boolean's false and true words
+    spellings: tuple[tuple[str, str], ...] = ()  # other spellings of labels, beyond case and spacing
+    kept: tuple[str, ...] = ()  # labels that would otherwise count as missing, such as NA
+    width: int = 0  # the common length of codes with leading zeros
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Table:
 
 def tidy(text: str) -> str:
     """A name or label as it stands in a table: composed Unicode, no outer spaces."""
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text).strip(PADDING).replace("\u00a0", " ")
 
 
 class Names:

@@ -6,7 +6,7 @@ which makes the escape reversible. Numbers such as -1 are left alone.
 
 import polars as pl
 
-_FORMULA = r"\s*[=+\-@\t\r]"
+_FORMULA = r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 
 
