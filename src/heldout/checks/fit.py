@@ -1,0 +1,69 @@
+"""Whether a model is too simple, too complex or about right, and the remedy that suits."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+from heldout.arrays import Record
+from heldout.findings import Finding, Rule
+from heldout.messages import say
+from heldout.metrics.metric import Metric
+
+Fit = Literal["underfit", "good", "overfit"]
+
+WIDE_GAP = 0.25  # of the way from the baseline to a perfect score
+CLEARLY_WORSE = 1.1
+NEXT_TO_NOTHING = 0.05
+
+OVERFIT = Rule(
+    code="overfit",
+    severity="info",
+    when="The winner scores far better on the rows it was fitted on than on validation rows.",
+    message="The winner scores {train:.4g} on its own training rows but {validation:.4g} on validation rows: "
+    "part of what it learned is noise. The reported scores already allow for that.",
+    remedy="{advice}",
+)
+UNDERFIT = Rule(
+    code="underfit",
+    severity="warning",
+    when="The winner fits even its own training rows little better than the baseline, or worse than another "
+    "model fits rows that it has not seen.",
+    message="The winner scores only {train:.4g} even on its own training rows: it is too simple for the pattern, "
+    "or the columns say little about the target.",
+    remedy="{advice}",
+)
+
+
+def judge_fit(metric: Metric, train: float, validation: float, baseline: float, best: float) -> Fit:
+    """All four are values of the metric: a model's two scores, then the baseline's and the best validation score."""
+    perfect = metric.range[1 if metric.higher_is_better else 0]
+    if not math.isfinite(perfect):  # profit has no ceiling, so the most that was seen stands in
+        perfect = max(train, best + abs(best - baseline))
+    train, validation, baseline, best = (abs(perfect - value) for value in (train, validation, baseline, best))
+    behind = validation > CLEARLY_WORSE * best
+    if validation - train > WIDE_GAP * baseline or (behind and train < validation / 2):
+        return "overfit"
+    if train >= (1 - NEXT_TO_NOTHING) * baseline or (behind and train > best):
+        return "underfit"
+    return "good"
+
+
+def fit_verdict(
+    fit: Fit, train: float, validation: float, curve: Sequence[Record], rows_per_column: float, higher: bool
+) -> tuple[str, str, list[Finding]]:
+    """The verdict in words, its remedy, and the finding that goes with them. `curve` is the learning curve."""
+    if fit == "good":
+        message = say(
+            "The winner scores about as well on validation rows as on its own: it neither underfits nor overfits."
+        )
+        return message, say("Nothing needs mending. A better score most likely needs more telling columns."), []
+    if fit == "underfit":
+        advice = say("Try a more flexible model (--model boosting or --effort thorough), or add more telling columns.")
+    elif rows_per_column < 10:
+        advice = say("There are many columns for so few rows. Use fewer columns (--select lasso), or add rows.")
+    elif len(curve) > 1 and (curve[-1]["validation"] > curve[-2]["validation"]) == higher:
+        advice = say("The score was still improving as rows were added, so more rows should help most.")
+    else:
+        advice = say("Regularise: try a simpler model (--pick simplest) or a stronger penalty (--model ridge).")
+    finding = (OVERFIT if fit == "overfit" else UNDERFIT).found(train=train, validation=validation, advice=advice)
+    return finding.message, advice, [finding]

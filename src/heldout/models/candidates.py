@@ -1,0 +1,121 @@
+"""From `--model`, `--effort` and the preparation options to the list of candidates to compare."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Floats
+from heldout.errors import InputError
+from heldout.features.preparation import Recipe, recipes
+from heldout.models.estimators import estimator_name, own_family
+from heldout.models.families import FAMILIES
+from heldout.models.family import Family, Scope, Settings
+from heldout.options.running import RunOptions
+from heldout.tables.target import Target
+
+BLEND = "blend"
+SKEWED = 1.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One family with one choice of settings and preparation. `without` blanks out columns of the matrix."""
+
+    name: str
+    family: Family
+    settings: Settings
+    recipe: Recipe | None
+    log_target: bool = False
+    without: tuple[int, ...] = ()
+
+
+def list_candidates(options: RunOptions, scope: Scope, target: Target, truth: Floats) -> list[Candidate]:
+    """The baseline first, then the rest from simplest to most complex."""
+    asked = [each for each in options.model if not (isinstance(each, str) and each == BLEND)]
+    if asked:
+        wide = replace(scope, breadth=scope.breadth + 1)
+        entries = [entry for each in asked for entry in _asked_for(each, wide, target)]
+    else:
+        joining = [family for family in FAMILIES.values() if family.joins(scope)]
+        entries = [(family.name, family, settings) for family in joining for settings in family.search(scope)]
+    order = [*FAMILIES, "estimator"]
+    entries.sort(key=lambda entry: (order.index(entry[1].name), entry[2].get(entry[1].complexity or "", 0)))
+    baseline = FAMILIES["baseline"]
+    found = [Candidate(baseline.name, baseline, {}, baseline.recipe)]
+    for name, family, settings in entries:
+        if family is not baseline:
+            found += _variants(name, family, settings, options, _log_choices(family, options, scope, truth))
+    return _named_apart(found)
+
+
+def wants_blend(options: RunOptions) -> bool:
+    """Someone who names models wants one of those, unless they name the blend too."""
+    return not options.model or any(isinstance(each, str) and each == BLEND for each in options.model)
+
+
+def _asked_for(model: Any, scope: Scope, target: Target) -> list[tuple[str, Family, Settings]]:
+    if not isinstance(model, str):
+        return [(estimator_name(model), own_family(model, target), {})]
+    name, _, fixed_text = model.partition(":")
+    family = FAMILIES.get(name.strip().lower())
+    if family is None:
+        raise InputError(f'There is no model "{name}". Choose --model from: {", ".join([*FAMILIES, BLEND])}.')
+    if family.needs and find_spec(family.needs) is None:
+        raise InputError(f"--model {family.name} needs an extra. Install heldout[{family.needs}].")
+    fixed = dict(_setting(family, each) for each in fixed_text.split(",") if each.strip())
+    return [(family.name, family, {**settings, **fixed}) for settings in family.search(scope)]
+
+
+def _setting(family: Family, text: str) -> tuple[str, float]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    setting = family.settings.get(name)
+    if setting is None:
+        raise InputError(f'{family.name} has no setting "{name}". It has: {", ".join(family.settings) or "none"}.')
+    try:
+        number = setting.kind(value)
+    except ValueError:
+        number = np.nan
+    if not setting.low <= number <= setting.high:
+        kind = "a whole number" if setting.kind is int else "a number"
+        raise InputError(f'{family.name}:{name} takes {kind} from {setting.low:g} to {setting.high:g}, not "{value}".')
+    return name, number
+
+
+def _log_choices(family: Family, options: RunOptions, scope: Scope, truth: Floats) -> Sequence[bool]:
+    """Whether to model the target on its own scale, on the log scale, or to try both."""
+    possible = scope.task == "regression" and truth.min() >= 0
+    if options.target_scale:
+        if "log" in options.target_scale and not possible:
+            raise InputError("--target-scale log needs a target of numbers that are 0 or more. Leave the option out.")
+        return [each == "log" for each in options.target_scale]
+    if family.textbook or not possible:
+        return [False]
+    skewed = np.mean((truth - truth.mean()) ** 3) > SKEWED * truth.std() ** 3
+    return [False, True] if skewed or scope.metric in ("msle", "rmsle", "mape") else [False]
+
+
+def _variants(
+    name: str, family: Family, settings: Settings, options: RunOptions, logs: Sequence[bool]
+) -> Iterator[Candidate]:
+    for label, recipe in [("", None)] if family.recipe is None else recipes(family.recipe, options):
+        for log in logs:
+            details = [*(f"{key}={value:g}" for key, value in settings.items()), label, "log target" if log else ""]
+            shown = ", ".join(filter(None, details))
+            yield Candidate(f"{name} ({shown})" if shown else name, family, settings, recipe, log)
+
+
+def _named_apart(candidates: list[Candidate]) -> list[Candidate]:
+    """Drop repeats of our own families, and number users' estimators of one class."""
+    seen: Counter[str] = Counter()
+    kept = []
+    for each in candidates:
+        seen[each.name] += 1
+        if seen[each.name] == 1:
+            kept.append(each)
+        elif each.family.external:
+            kept.append(replace(each, name=f"{each.name} {seen[each.name]}"))
+    return kept

@@ -1,0 +1,143 @@
+"""scikit-learn's trees and tree ensembles, kept as arrays so that they predict without scikit-learn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Floats, Integers, Mask
+from heldout.features.preparation import Sample
+from heldout.models.family import Control, Settings
+from heldout.models.linear import softmax
+
+TREES_PER_STEP = 32
+LARGEST_INPUT = float(np.finfo(np.float32).max) / 1e8  # scikit-learn also sums its float32 inputs
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The nodes of many trees, end to end. The prediction is the mean of the leaves that a row reaches."""
+
+    roots: Integers
+    column: Integers  # -1 at a leaf
+    cut: Floats
+    children: Integers  # nodes x 2; at a leaf, its row of `values`
+    missing_right: Mask
+    values: Floats  # leaves x outputs
+
+    def leaves(self, matrix: Floats) -> Integers:
+        """Trees x rows: the row of `values` that each tree gives each row."""
+        inputs = _single(matrix)
+        node = np.repeat(self.roots, len(inputs))
+        start = np.tile(np.arange(len(inputs)) * inputs.shape[1], len(self.roots))
+        moving = np.flatnonzero(self.column[node] >= 0)
+        while len(moving):
+            at = node[moving]
+            value = inputs.ravel()[start[moving] + self.column[at]]
+            right = (value > self.cut[at]) | (np.isnan(value) & self.missing_right[at])
+            node[moving] = at = self.children.ravel()[2 * at + right]
+            moving = moving[self.column[at] >= 0]
+        return self.children[node, 0].reshape(len(self.roots), len(inputs))
+
+    def predict(self, matrix: Floats) -> Floats:
+        total = np.zeros((len(matrix), self.values.shape[1]))
+        for leaves in self.leaves(matrix):
+            total += self.values[leaves]
+        return total / len(self.roots)
+
+
+@dataclass(frozen=True)
+class Votes:
+    """AdaBoost: a weighted vote of trees for classes, their weighted median for numbers."""
+
+    trees: Trees
+    weights: Floats
+
+    def predict(self, matrix: Floats) -> Floats:
+        leaves, classes = self.trees.leaves(matrix), self.trees.values.shape[1]
+        rows = np.arange(len(matrix))
+        if classes == 1:
+            answers = self.trees.values[leaves, 0]
+            order = np.argsort(answers, axis=0, kind="stable")
+            reached = np.cumsum(self.weights[order], axis=0)
+            return answers[order[np.argmax(reached >= reached[-1] / 2, axis=0), rows], rows][:, None]
+        votes = np.zeros((len(matrix), classes))
+        for chosen, weight in zip(self.trees.values.argmax(axis=1)[leaves], self.weights, strict=True):
+            votes[rows, chosen] += weight
+        return softmax(votes / self.weights.sum() * classes / (classes - 1) ** 2)
+
+
+def fit_tree(sample: Sample, settings: Settings, control: Control) -> Trees:
+    tree = _tree(sample, max_depth=settings["depth"], min_samples_leaf=settings["leaf_rows"], random_state=control.seed)
+    return freeze([tree.fit(_single(sample.matrix), sample.truth, sample.weight)])
+
+
+def fit_forest(kind: str, sample: Sample, settings: Settings, control: Control) -> Trees:
+    """A RandomForest or ExtraTrees ensemble, grown in steps so that it can stop when time is up."""
+    drawn = min(settings["tree_rows"], len(sample.truth))
+    bootstrap = kind == "RandomForest" or drawn < len(sample.truth)
+    forest = _ensemble(kind, sample)(
+        max_features=settings["column_share"] or (0.4 if sample.task == "regression" else "sqrt"),
+        min_samples_leaf=settings["leaf_rows"],
+        bootstrap=bootstrap,
+        max_samples=drawn if bootstrap else None,
+        random_state=control.seed,
+        warm_start=True,
+    )
+    inputs = _single(sample.matrix)
+    for grown in range(0, settings["trees"], TREES_PER_STEP):
+        forest.n_estimators = min(grown + TREES_PER_STEP, settings["trees"])
+        forest.fit(inputs, sample.truth, sample.weight)
+        if control.enough():
+            break
+    return freeze(forest.estimators_)
+
+
+def fit_adaboost(sample: Sample, settings: Settings, control: Control) -> Votes:
+    boosted = _ensemble("AdaBoost", sample)(
+        _tree(sample, max_depth=settings["depth"]),
+        n_estimators=settings["trees"],
+        learning_rate=settings["rate"],
+        random_state=control.seed,
+    ).fit(_single(sample.matrix), sample.truth, sample.weight)
+    return Votes(freeze(boosted.estimators_), boosted.estimator_weights_[: len(boosted.estimators_)])
+
+
+def freeze(estimators: Sequence[Any]) -> Trees:
+    """Copy fitted scikit-learn trees into arrays."""
+    trees = [estimator.tree_ for estimator in estimators]
+    sizes = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *sizes[:-1]])
+
+    def joined(attribute: str) -> Any:
+        return np.concatenate([getattr(tree, attribute) for tree in trees])
+
+    leaf = joined("children_left") < 0
+    children = np.column_stack([joined("children_left"), joined("children_right")]) + np.repeat(roots, sizes)[:, None]
+    children[leaf] = np.arange(leaf.sum())[:, None]
+    return Trees(
+        roots,
+        np.where(leaf, -1, joined("feature")).astype(np.int32),
+        joined("threshold"),
+        children.astype(np.int32),
+        joined("missing_go_to_left") == 0,
+        joined("value")[leaf, 0],
+    )
+
+
+def _tree(sample: Sample, **parameters: Any) -> Any:
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    return (DecisionTreeRegressor if sample.task == "regression" else DecisionTreeClassifier)(**parameters)
+
+
+def _ensemble(kind: str, sample: Sample) -> Any:
+    from sklearn import ensemble
+
+    return getattr(ensemble, kind + ("Regressor" if sample.task == "regression" else "Classifier"))
+
+
+def _single(matrix: Floats) -> Floats:
+    """scikit-learn's trees compare in single precision."""
+    return np.ascontiguousarray(np.clip(matrix, -LARGEST_INPUT, LARGEST_INPUT), dtype=np.float32)

@@ -1,0 +1,54 @@
+"""What the search optimises: one metric over the training rows' truth."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array, Floats, Integers
+from heldout.metrics.predictions import Predictions
+from heldout.metrics.records import METRICS, Metric
+from heldout.metrics.thresholds import ThresholdRule, best_threshold
+
+
+@dataclass(frozen=True)
+class Objective:
+    """`known` holds the rows' truth, weights and payoffs. `rule` sets the threshold of a binary target."""
+
+    key: str
+    known: Predictions
+    rule: ThresholdRule
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.key]
+
+    @property
+    def needs_threshold(self) -> bool:
+        return self.known.task == "binary" and self.metric.needs == "labels"
+
+    def take(self, rows: Integers) -> "Objective":
+        return replace(self, known=self.known.take(rows))
+
+    def merit(self, value: Any) -> Any:
+        """The metric turned so that more is better, with undefined as the worst."""
+        return np.nan_to_num(value if self.metric.higher_is_better else -np.asarray(value), nan=-np.inf)
+
+    def threshold(self, score: Floats, rows: Integers) -> float:
+        return best_threshold(replace(self.known, score=score).take(rows), self.rule)
+
+    def at(self, score: Floats, rows: Integers | None = None) -> Predictions:
+        """Scores as predictions, at the threshold that is best on `rows` (by default, on all)."""
+        predictions = replace(self.known, score=score)
+        if not self.needs_threshold:
+            return predictions
+        return replace(predictions, threshold=self.threshold(score, np.arange(len(score)) if rows is None else rows))
+
+    def crossed(self, score: Floats, chunk: Integers, teachers: Array) -> Predictions:
+        """Scores as predictions, each chunk at a threshold chosen on the chunks that `teachers` names for it."""
+        predictions = replace(self.known, score=score)
+        if not self.needs_threshold:
+            return predictions
+        others = [np.flatnonzero(allowed[chunk]) for allowed in teachers]
+        thresholds = np.array([self.threshold(score, rows) if len(rows) else 0.5 for rows in others])
+        return replace(predictions, predicted=(score >= thresholds[chunk]).astype(np.int64))

@@ -1,0 +1,187 @@
+"""The part of `run` that learns and chooses. It is never handed the test rows."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from heldout.arrays import Floats, Record
+from heldout.checks.drift import summarise
+from heldout.errors import InputError
+from heldout.features.encoder import Encoder, learn_encoder
+from heldout.features.sample import Sample
+from heldout.findings import Finding, Rule
+from heldout.messages import listing
+from heldout.metrics.calibration import learn_calibration
+from heldout.metrics.predictions import Predictions
+from heldout.metrics.records import find_metric
+from heldout.metrics.thresholds import parse_rule
+from heldout.models.candidates import Candidate, list_candidates, wants_blend
+from heldout.models.conformal import learn_conformal
+from heldout.models.estimators import estimator_name, takes_weights
+from heldout.models.family import Scope
+from heldout.models.fitted import Fitted
+from heldout.options.running import RunOptions
+from heldout.search import curves
+from heldout.search.executors import open_executor
+from heldout.search.findings import scores_without, search_findings
+from heldout.search.importance import importance
+from heldout.search.journal import Journal
+from heldout.search.leaderboard import Board
+from heldout.search.objective import Objective
+from heldout.search.plan import FINAL, VALIDATION, make_plan
+from heldout.search.runner import Clock, Runner
+from heldout.search.selection import Search
+from heldout.search.slices import weakest_slices
+from heldout.search.workbench import Workbench
+from heldout.workflows.judging import decide
+from heldout.workflows.progress import notify, progress
+from heldout.workflows.setup import Setup
+
+DEFAULT_METRICS = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}
+EFFORTS = ("quick", "standard", "thorough")
+LONG_WAIT = 30  # seconds
+
+UNWEIGHTED = Rule(
+    code="weights_not_fitted",
+    severity="warning",
+    when="Row weights are given, and a user's estimator takes none.",
+    message="{names} cannot be fitted with row weights. It was fitted without them, and is scored with them.",
+    remedy="Use an estimator whose fit takes sample_weight.",
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The finished model, and what the training rows say about it.
+
+    `validation_score` has an entry per row of the board's pool. `baseline` is the baseline fitted on all rows.
+    """
+
+    fitted: Fitted
+    baseline: Fitted
+    board: Board
+    validation_score: Floats
+    decision: Record
+    diagnosis: Record
+    fitted_curves: Record | None
+    findings: list[Finding]
+
+
+def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) -> Choice:
+    assert setup.test is None, "the test rows are sealed"
+    encoder = learn_encoder(setup.train.frame, setup.features)
+    sample, objective = _sample(setup, encoder), _objective(setup, options)
+    candidates = list_candidates(options, _scope(sample, objective, options), setup.target, sample.truth)
+    names = [column.name for column in setup.features]
+    frame = setup.train.frame[:, names] if any(each.recipe is None for each in candidates) else None
+    plan = make_plan(setup.layout, setup.design, setup.splits, options.seed)
+    workbench = Workbench(sample, frame, objective, plan.series, options.seed)
+
+    with open_executor(options.jobs, options.cluster, workbench) as executor:
+        runner = Runner(workbench, executor, journal, progress)
+        search = Search(runner, plan, candidates, wants_blend(options), options.pick, clock)
+        if setup.design.validation == "loocv":
+            _warn_of_a_long_wait(search)
+        board = search.compare(VALIDATION, "Comparing models")
+        # One batch, so that no core idles while the longest refit runs.
+        runner.run(
+            "Fitting the winner", search.refits(board.winner, FINAL) + curves.learning_jobs(search, board.winner)
+        )
+        members = search.final_members(board.winner, FINAL)
+        baseline = search.final_members(board.baseline, FINAL)
+        if plan.outer_folds:
+            board = replace(board, expected=search.nested(board) or board.expected)
+        progress("Examining the winner")
+        diagnosis = _diagnose(search, board, encoder, names)
+        one_number = sample.task == "regression" and [each.part for each in encoder.features] == ["number"]
+        drawn = curves.fitted_curves(search, board, names[0]) if one_number else None
+        findings = [*scores_without(search, board, setup.suspects, names), *search_findings(search, board)]
+
+    plain = Fitted(board.baseline.name, setup.target, setup.features, setup.identifiers, encoder, baseline)
+    fitted, score, decision = _finish(replace(plain, name=board.winner.name, members=members), board, setup, options)
+    findings += _unweighted(options) if sample.weight is not None else []
+    return Choice(fitted, plain, board, score, decision, diagnosis, drawn, findings)
+
+
+def _sample(setup: Setup, encoder: Encoder) -> Sample:
+    rows, target = setup.train.rows, setup.target
+    assert rows is not None
+    matrix = encoder.apply(setup.train.frame)
+    return Sample(matrix, encoder.kinds, rows.truth, rows.weight, setup.layout, target.task, len(target.classes))
+
+
+def _objective(setup: Setup, options: RunOptions) -> Objective:
+    rows, task = setup.train.rows, setup.target.task
+    assert rows is not None
+    # Predictions pooled from leave-one-out rank the rows against their own labels, so a per-row loss is used.
+    pooled = task == "binary" and setup.design.validation == "loocv"
+    metric = find_metric(options.metric or ("log_loss" if pooled else DEFAULT_METRICS[task]), task)
+    if metric.higher_is_better is None:
+        raise InputError(f"--metric {metric.key} describes predictions but does not rank them. Choose another.")
+    if metric.needs_payoffs and rows.payoffs is None:
+        raise InputError(f"--metric {metric.key} needs payoffs. Give them with --profit.")
+    classes = len(setup.target.classes)
+    known = Predictions(task, rows.truth, None, None, rows.weight, 0.5, rows.payoffs, classes, len(setup.features))
+    return Objective(metric.key, known, parse_rule(options.threshold, rows.payoffs is not None))
+
+
+def _scope(sample: Sample, objective: Objective, options: RunOptions) -> Scope:
+    outputs = sample.classes if sample.task == "multiclass" else 1
+    return Scope(sample.task, *sample.matrix.shape, outputs, EFFORTS.index(options.effort), objective.key)
+
+
+def _warn_of_a_long_wait(search: Search) -> None:
+    """Leave-one-out refits once per row, so time two of those fits per candidate before starting on them all."""
+    runner, splits = search.runner, len(search.plan.series[VALIDATION])
+    refitted: list[Candidate] = [each for each in search.candidates if len(runner.batches(each, VALIDATION)) > 1]
+    seconds = 0.0
+    for index in range(2 if refitted else 0):  # the first round also pays for imports
+        jobs = [replace(search.jobs(each, VALIDATION)[0], splits=range(index, index + 1)) for each in refitted]
+        started = time.time()
+        runner.run("Timing leave-one-out", jobs)
+        seconds = (time.time() - started) * splits / (runner.executor.workers if len(jobs) == 1 else 1)
+    if seconds > LONG_WAIT:
+        notify(
+            f"Leave-one-out needs {splits * len(refitted):,} fits here, which will take about {seconds / 60:.1f} "
+            "minutes. --validation kfold or fewer --model choices would be quicker."
+        )
+
+
+def _diagnose(search: Search, board: Board, encoder: Encoder, names: list[str]) -> Record:
+    important = importance(search, board.winner, names)
+    matrix = search.runner.workbench.sample.matrix
+    return {
+        "importance": important,
+        "weakest_slices": weakest_slices(board, matrix, encoder, [each["column"] for each in important] or names),
+        "complexity": curves.complexity_curves(search, board),
+        "learning_curve": curves.learning_curve(search, board.winner),
+    }
+
+
+def _finish(fitted: Fitted, board: Board, setup: Setup, options: RunOptions) -> tuple[Fitted, Floats, Record]:
+    """Add what is learned from the winner's validation predictions: calibration, threshold or error bounds."""
+    pool, score, decision = board.pool, board.winner.score, {"threshold": None, "thresholds": None}
+    assert setup.train.rows is not None
+    rows = setup.train.rows.take(pool.rows)
+    fitted = replace(fitted, summary=summarise(setup.train.frame, setup.features))
+    if setup.target.task == "regression":
+        first = pool.repeats[0]
+        return replace(fitted, conformal=learn_conformal(rows.truth[first], score[first])), score, decision
+    first = pool.repeats[0]
+    calibration = learn_calibration(replace(pool.objective.known, score=score).take(first), pool.chunks[0][first])
+    fitted = replace(fitted, calibration=calibration)
+    score = fitted.calibrated(score)
+    if setup.target.task == "multiclass":
+        return replace(fitted, payoffs=rows.payoffs), score, decision
+    if len(pool.repeats) > 1 and rows.sampling.group is None:
+        # The repeats of one row are no fresh evidence, so they are resampled together.
+        rows = replace(rows, sampling=replace(rows.sampling, group=pool.rows))
+    threshold, thresholds = decide(rows, score, setup.target, options, "youden")
+    value = np.inf if threshold["value"] is None else threshold["value"]
+    return replace(fitted, threshold=value), score, {"threshold": threshold, "thresholds": thresholds}
+
+
+def _unweighted(options: RunOptions) -> list[Finding]:
+    names = [estimator_name(each) for each in options.model if not isinstance(each, str) and not takes_weights(each)]
+    return [UNWEIGHTED.found(names=listing(names))] if names else []
