@@ -11,6 +11,7 @@ from heldout.arrays import Array, Floats, Integers
 from heldout.checks.values import numbers_of, ranks_of
 from heldout.splits.design import inner_folds
 from heldout.splits.layout import Layout, Split
+from heldout.splits.shuffled import turns_within
 
 MOST_ROWS = 8_000
 FOLDS = 5
@@ -94,10 +95,7 @@ def probe_of(frame: pl.DataFrame, names: Sequence[str], layout: Layout, seed: in
     if layout.classes is None:
         rows = rows[:MOST_ROWS]
     else:
-        rows = rows[np.argsort(layout.classes[rows], kind="stable")]
-        counts = np.bincount(layout.classes)
-        turn = np.arange(layout.size) - np.repeat(np.cumsum(counts) - counts, counts)
-        rows = rows[turn < MOST_ROWS // len(counts)]
+        rows = np.flatnonzero(turns_within(layout.classes, rows) < MOST_ROWS // (layout.classes.max() + 1))
     rows = np.sort(rows)
     return Probe(frame[list(names)][rows].to_dict(), layout.take(rows), seed, len(rows) / layout.size)
 

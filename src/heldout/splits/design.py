@@ -9,7 +9,7 @@ from heldout.arrays import Array, Integers, Record
 from heldout.errors import InputError
 from heldout.splits.layout import Layout, Split
 from heldout.splits.ordered import windows
-from heldout.splits.shuffled import LeaveOneOut, shuffled_parts, split_at
+from heldout.splits.shuffled import LeaveOneOut, shuffled_folds, shuffled_holdout, split_at
 
 WINDOWED = ("expanding", "sliding")
 TIMELESS = ("kfold", "loocv")
@@ -59,8 +59,7 @@ def make_splits(layout: Layout, design: Design, seed: int) -> Sequence[Split]:
     if design.validation == "loocv":
         return LeaveOneOut(layout)
     if design.validation == "holdout":
-        shares = np.array([design.share])
-        return [split_at(shuffled_parts(layout, shares, rng) == 0, repeat) for repeat in range(design.repeats)]
+        return [split_at(shuffled_holdout(layout, design.share, rng), repeat) for repeat in range(design.repeats)]
     return [split for repeat in range(design.repeats) for split in _folds(layout, design.folds, rng, repeat)]
 
 
@@ -69,7 +68,7 @@ def cut_off(layout: Layout, share: float, seed: int) -> Split | None:
     rng = np.random.default_rng(seed)
     if layout.time is not None:
         return next(iter(windows(layout, np.array([1 - share]), False, rng)), None)
-    return split_at(shuffled_parts(layout, np.array([share]), rng) == 0) if layout.unit_count() > 1 else None
+    return split_at(shuffled_holdout(layout, share, rng)) if layout.unit_count() > 1 else None
 
 
 def inner_holdout(layout: Layout, share: float, seed: int) -> Split | None:
@@ -100,7 +99,7 @@ def can_learn(layout: Layout, split: Split) -> bool:
 
 
 def _folds(layout: Layout, folds: int, rng: np.random.Generator, repeat: int = 0) -> list[Split]:
-    parts = shuffled_parts(layout, np.arange(1, folds) / folds, rng)
+    parts = shuffled_folds(layout, folds, rng)
     return [split_at(parts == fold, repeat, fold) for fold in range(folds)]
 
 

@@ -1,4 +1,4 @@
-"""Splits of rows that have no time order. All are cuts through one shuffled order of whole groups."""
+"""Splits of rows that have no time order. Groups stay whole, and each side resembles the whole in its target."""
 
 from collections.abc import Sequence
 from typing import overload
@@ -10,20 +10,43 @@ from heldout.splits.layout import Layout, Split
 
 MOST_BINS = 10
 UNITS_PER_BIN = 10
+MOST_BALANCED = 2_000  # rounds; any further ones are even enough to be dealt at random
 
 
-def shuffled_parts(layout: Layout, shares: Array, rng: np.random.Generator) -> Integers:
-    """The part of each row, where parts end at the ascending `shares` of the rows. No part is empty."""
+def shuffled_holdout(layout: Layout, share: float, rng: np.random.Generator) -> Mask:
+    """About `share` of the rows: the front of a random order through which each stratum is spread evenly.
+
+    A class with one member lands in the middle, and so stays with the training rows. Smaller shares nest.
+    """
     units = layout.units()
     sizes = np.bincount(units)
-    order = _spread_order(_unit_strata(layout, units, sizes), sizes, rng)
-    steps = np.arange(len(shares))
-    cuts = nearest_cuts(sizes[order], shares)
-    # Large groups can make cuts coincide, so each is pushed past the one before.
-    cuts = np.minimum(np.maximum.accumulate(cuts - steps), len(sizes) - len(shares)) + steps
-    parts = np.empty(len(sizes), np.intp)
-    parts[order] = np.searchsorted(cuts, np.arange(len(sizes)), side="right")
-    return parts[units]
+    strata = _unit_strata(layout, units, sizes)
+    turn = turns_within(strata, rng.permutation(len(sizes)))
+    place = (turn + 0.5) / np.bincount(strata)[strata] + rng.random(len(sizes)) * 1e-12
+    order = np.argsort(place + (sizes > layout.size / 3))
+    held = np.zeros(len(sizes), bool)
+    held[order[: nearest_cuts(sizes[order], np.array([share]))[0]]] = True
+    return held[units]
+
+
+def shuffled_folds(layout: Layout, folds: int, rng: np.random.Generator) -> Integers:
+    """The fold of each row. Each stratum is dealt out in rounds of one row or group per fold, large groups first."""
+    units = layout.units()
+    sizes = np.bincount(units)
+    strata = _unit_strata(layout, units, sizes)
+    # The jitter lets groups of unlike sizes meet differently in each repeat.
+    turn = turns_within(strata, np.argsort(-sizes * rng.uniform(1, 2, len(sizes))))
+    rounds = -(-np.bincount(strata) // folds)
+    seat = ((np.cumsum(rounds) - rounds)[strata] + turn // folds, turn % folds)
+    dealt = np.zeros((rounds.sum(), folds), np.intp)
+    dealt[seat] = sizes
+    fold = (np.arange(folds) + rng.integers(folds, size=(len(dealt), 1))) % folds
+    load, unevenness = rng.random(folds) / 2, np.ptp(dealt, axis=1)
+    uneven = np.flatnonzero(unevenness)
+    for each in uneven[np.argsort(-unevenness[uneven], kind="stable")[:MOST_BALANCED]]:
+        fold[each, np.argsort(-dealt[each], kind="stable")] = np.argsort(load)
+        load[fold[each]] += dealt[each]
+    return fold[seat][units]
 
 
 def nearest_cuts(sizes: Integers, shares: Array) -> Integers:
@@ -43,24 +66,22 @@ def _unit_strata(layout: Layout, units: Integers, sizes: Integers) -> Integers:
     if layout.classes is None:
         means = np.bincount(units, layout.strata) / sizes
         bins = int(np.clip(len(sizes) // UNITS_PER_BIN, 1, MOST_BINS))
-        return np.searchsorted(np.sort(means), means) * bins // len(sizes)
+        return np.searchsorted(np.sort(means)[np.arange(1, bins) * len(sizes) // bins], means, side="right")
+    if layout.group is None:
+        return layout.classes.astype(np.intp)
     rarity = np.argsort(np.argsort(np.bincount(layout.classes), kind="stable"))
     strata = np.full(len(sizes), len(rarity))
     np.minimum.at(strata, units, rarity[layout.classes])
     return strata
 
 
-def _spread_order(strata: Integers, sizes: Integers, rng: np.random.Generator) -> Integers:
-    """A random order in which each stratum is spread evenly, so that any stretch of it resembles the whole.
-
-    A class with one member lands in the middle, out of reach of a test set that is cut from the front.
-    """
-    order = rng.permutation(len(sizes))
+def turns_within(strata: Integers, order: Integers) -> Integers:
+    """Each unit's place within its stratum when the units are taken in `order`."""
     order = order[np.argsort(strata[order], kind="stable")]
-    totals = np.bincount(strata, sizes)
-    before = (np.cumsum(totals) - totals)[strata[order]]
-    place = (np.cumsum(sizes[order]) - sizes[order] / 2 - before) / totals[strata[order]]
-    return order[np.argsort(place + rng.random(len(place)) * 1e-12)]
+    counts = np.bincount(strata)
+    turn = np.empty(len(order), np.intp)
+    turn[order] = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return turn
 
 
 class LeaveOneOut(Sequence[Split]):
