@@ -20,6 +20,7 @@ SMALL_CLUSTER = 10
 MOST_COLUMNS = 24
 SAMPLE_ROWS = 5_000
 TIMES_CHANCE = 4
+MANY = 0.015  # of the distinct rows
 LIKELY, UNLIKELY = 0.5, 0.002  # twins that chance would give one row
 
 
@@ -91,8 +92,10 @@ def _beyond_chance(clusters: Floats, sample: Floats, scale: float) -> Mask:
     for limit in (LIKELY, UNLIKELY):
         seen = clusters < limit
         expected = sample[sample < limit].sum() * scale / 2
-        # A few improbable clusters among many probable ones are the tail of the same coincidences.
-        if seen.sum() > TIMES_CHANCE * (expected + np.sqrt(expected)) and seen.sum() >= (~seen).sum() / 4:
+        # A few improbable clusters beside probable ones are the tail of the same coincidences.
+        many = seen.sum() >= max(MANY * len(sample) * scale, (~seen).sum() / 4)
+        alone = limit == LIKELY and seen.sum() > 2 * (~seen).sum()
+        if seen.sum() > TIMES_CHANCE * (expected + np.sqrt(expected)) and (many or alone):
             return seen
     return np.zeros(len(clusters), bool)
 

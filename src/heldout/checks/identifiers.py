@@ -8,7 +8,7 @@ import polars as pl
 
 from heldout.arrays import Integers
 from heldout.checks.names import says_key, says_subject
-from heldout.checks.values import evenly
+from heldout.checks.values import evenly, is_flat
 from heldout.findings import Finding, Rule
 
 NEARLY_ALL = 0.95
@@ -87,8 +87,7 @@ def _was_handed_out(values: Integers) -> bool:
     in_order = bool((steps > 0).all() or (steps < 0).all())
     digits = len(str(values.min()))
     same_width = digits == len(str(values.max()))
-    off_flat = np.abs(np.cumsum(gaps) / gaps.sum() - np.arange(1, len(values)) / len(gaps)).max()
-    flat = off_flat < 1.7 / np.sqrt(len(values))
+    flat = is_flat(np.sort(values))
     return (same_width and digits > CODE_DIGITS + 2) or (flat and (in_order or (same_width and digits >= CODE_DIGITS)))
 
 

@@ -102,7 +102,8 @@ def find_leaks(frame: pl.DataFrame, names: Sequence[str], layout: Layout, kept: 
     staying = set(kept)
     if not probe.columns and not staying:
         staying = {min(names, key=lambda name: strength(whole, name))}
-    left_out, findings = {}, []
+    left_out: dict[str, Finding] = {}
+    findings = []
     for rule, columns, evidence in caught:
         going = [name for name in columns if name not in staying]
         if going:

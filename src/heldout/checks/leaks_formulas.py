@@ -60,7 +60,8 @@ def _exact_terms(matrix: Floats, truth: Floats) -> tuple[list[int], Floats] | No
     if not len(matrix) or not total:
         return None
     left, unused = goal.copy(), lengths.copy()
-    basis, terms = np.empty((0, len(truth))), []
+    basis = np.empty((0, len(truth)))
+    terms: list[int] = []
     while left @ left > EXACT * total:
         gains = np.where(unused > 1e-12 * lengths, (centred @ left) ** 2 / np.maximum(unused, 1e-300), 0)
         if len(terms) >= min(MOST_TERMS, len(truth) // 4) or not gains.any():

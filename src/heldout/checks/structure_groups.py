@@ -10,7 +10,7 @@ import polars as pl
 from heldout.arrays import Integers
 from heldout.checks.names import CATEGORY, PERIOD, says_key, says_period, says_subject
 from heldout.checks.structure_signals import UNLIKE, Likeness, Signals, is_rough, likeness
-from heldout.checks.values import codes_of, evenly
+from heldout.checks.values import codes_of, evenly, is_flat
 from heldout.findings import Finding, Rule
 
 GROUP_FOUND = Rule(
@@ -81,13 +81,15 @@ class Candidate:
         """Whole numbers are a measurement unless they look like labels and close ones are no more alike."""
         if self.series.dtype == pl.String:
             return False
-        if not any(is_rough(series, self.codes, self.sizes) for series in self.signals.levels):
-            # Subjects numbered class by class are smooth in the target, and give themselves away in the inputs.
-            if not (_kept_together(self) or _fixes_target(self)):
-                return True
-            marks = (self.signals.features[name][None] for name, share in self.traits.items() if share > 0.3)
-            return not any(is_rough(series, self.codes, self.sizes) for series in marks)
-        return False
+        target, residual = self.signals.levels
+        shown_by = target if likeness(target, self.codes, self.sizes).z >= LEAST_Z else residual
+        if is_rough(shown_by, self.codes, self.sizes):
+            return False
+        if not (_kept_together(self) or _fixes_target(self)):
+            return True
+        # Subjects numbered class by class are smooth in the target, and give themselves away in the inputs.
+        marks = (self.signals.features[name][None] for name, share in self.traits.items() if share > 0.3)
+        return not any(is_rough(series, self.codes, self.sizes) for series in marks)
 
 
 def group_codes(series: pl.Series) -> Integers:
@@ -102,7 +104,10 @@ def _looks_coded(column: Candidate) -> bool:
         sample = levels.gather(evenly(len(levels), 200))
         return bool(sample.str.contains(r"\d").to_numpy().mean() > 0.9) and not sample.str.contains(r"^[<>\[(]").any()
     low, high = levels[0], levels[-1]
-    return bool(low >= 0 and (len(levels) > (high - low) / 2 or (low >= 100 and high < 20 * low) or high >= 10_000))
+    # Measurements thin out towards their extremes. Labels are handed out evenly, or written to a fixed width.
+    fixed_width = len(str(low)) == len(str(high)) >= 5
+    spread = (high >= 1_000 or len(levels) > (high - low) / 2) and is_flat(levels.to_numpy())
+    return bool(low >= 0 and (fixed_width or spread or (len(levels) >= 20 and _kept_together(column))))
 
 
 def _kept_together(column: Candidate) -> bool:

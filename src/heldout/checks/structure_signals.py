@@ -1,5 +1,6 @@
 """Whether rows that share a group or a stretch of time resemble one another more than other rows do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -40,7 +41,7 @@ class Signals:
             series = ranks_of(self.truth)[None]
         else:
             counts = np.bincount(self.truth)
-            series = self.truth == np.argsort(-counts)[: min(MOST_CLASSES, max(len(counts) - 1, 1)), None]
+            series = self.truth == np.argsort(-counts)[: MOST_CLASSES if len(counts) > 2 else 1, None]
         return series - series.mean(axis=1, keepdims=True)
 
     @cached_property
@@ -76,10 +77,9 @@ class Signals:
         """The target, and what a straight line through the inputs leaves of it."""
         return [self.target, self._fit[0]]
 
-    @property
-    def slopes(self) -> list[Floats]:
+    def slopes(self) -> Iterator[Floats]:
         """Series whose mean moves when the effect of an input changes."""
-        return [self._fit[0][:1] * feature for feature in self._fit[1]]
+        return (self._fit[0] * feature for feature in self._fit[1])
 
 
 def level_means(series: Floats, codes: Integers, sizes: Integers) -> tuple[Floats, float]:
@@ -98,7 +98,8 @@ def likeness(series: Floats, codes: Integers, sizes: Integers) -> Likeness:
     between = float(((means - (means @ sizes / rows)[:, None]) ** 2 @ sizes).sum()) / (sets - 1)
     typical = (rows - (sizes**2).sum() / rows) / (sets - 1)
     share = (between - within) / (between + (typical - 1) * within)
-    return Likeness(float(share), z_of_ratio(between / within, sets - 1, rows - sets))
+    free = max(len(series) - 1, 1)  # the indicators of the classes add up to one
+    return Likeness(float(share), z_of_ratio(between / within, free * (sets - 1), free * (rows - sets)))
 
 
 def z_of_ratio(ratio: float, above: int, below: int) -> float:

@@ -1,13 +1,13 @@
 """Which column, if any, dates the rows, and whether their order matters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Integers
 from heldout.checks.names import ORIGIN, says_key, says_period, says_subject, words_of
-from heldout.checks.structure_signals import UNLIKE, Likeness, Signals, is_rough, likeness
+from heldout.checks.structure_signals import Likeness, Signals, is_rough, level_means, likeness
 from heldout.checks.values import codes_of, numbers_of
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
@@ -142,28 +142,39 @@ def _once_per_group(series: pl.Series, group: Integers | None) -> bool:
     return group is not None and not pl.DataFrame({"time": series, "group": group}).is_duplicated().any()
 
 
-def _order_effect(moments: Integers, signals: Signals, group: Integers | None) -> Likeness:
-    """The likeness of rows in one stretch of time, tried for long stretches down to a few rows."""
+def _order_matters(moments: Integers, signals: Signals, group: Integers | None) -> Likeness | None:
+    """The first clear likeness among rows in one stretch of time, tried for long stretches down to a few rows."""
     rows = np.flatnonzero(moments >= 0)
-    series = [each[:, rows] for each in (*signals.levels, *signals.slopes)]
-    if group is not None:
-        _, first, units, sizes = np.unique(group[rows], return_index=True, return_inverse=True, return_counts=True)
-        means = [np.array([np.bincount(units, line) for line in each]) / sizes for each in series]
-        # What subjects have in common with themselves is no effect of time.
-        if likeness(moments[rows][None].astype(float), units, sizes).share > 0.9:
-            rows, series = rows[first], means
-        else:
-            series = [each - mean[:, units] for each, mean in zip(series, means, strict=True)]
-    counts = np.bincount(moments[rows])
-    place = (np.cumsum(counts) - counts) / len(rows)
-    found = []
-    for stretches in {3, 12, max(3, len(rows) // 30), max(3, len(rows) // 4)}:
-        codes = np.unique((place * stretches).astype(np.intp), return_inverse=True)[1][moments[rows]]
-        sizes = np.bincount(codes)
-        # Products have tails too heavy for stretches of a few rows.
-        tried = series if stretches <= 12 else series[: len(signals.levels)]
-        found += [likeness(each, codes, sizes) for each in tried if sizes.all()]
-    return max((each for each in found if each.z >= LEAST_Z), default=UNLIKE)
+    moments, prepare = _apart_from_groups(moments[rows], None if group is None else group[rows])
+    counts = np.bincount(moments)
+    place = (np.cumsum(counts) - counts)[counts > 0] / len(moments)
+    moments = (np.cumsum(counts > 0) - 1)[moments]
+    cuttings = [
+        np.unique((place * stretches).astype(np.intp), return_inverse=True)[1][moments]
+        for stretches in (3, 12, len(moments) // 30, len(moments) // 4)
+    ]
+    # Products have tails too heavy for stretches of a few rows.
+    for family, tried in ((signals.levels, cuttings), (signals.slopes(), cuttings[:2])):
+        for series in family:
+            series = prepare(series[:, rows])
+            for codes in tried:
+                found = likeness(series, codes, np.bincount(codes))
+                if found.z >= LEAST_Z and found.share >= LEAST_SHARE:
+                    return found
+    return None
+
+
+def _apart_from_groups(moments: Integers, group: Integers | None) -> tuple[Integers, Callable[[Floats], Floats]]:
+    """What a subject has in common with itself is no effect of time.
+
+    Subjects that come and go count once each, by their mean. Those that stay lose their mean.
+    """
+    if group is None:
+        return moments, lambda series: series
+    _, first, units, sizes = np.unique(group, return_index=True, return_inverse=True, return_counts=True)
+    if likeness(moments[None].astype(float), units, sizes).share > 0.9:
+        return moments[first], lambda series: level_means(series, units, sizes)[0]
+    return moments, lambda series: series - level_means(series, units, sizes)[0][:, units]
 
 
 def _starts_with_one_class(moments: Integers, signals: Signals) -> bool:
@@ -186,10 +197,9 @@ def find_time(
         moments = codes_of(time_values(series))
         if moments.max() + 1 < FEWEST_TIMES or _starts_with_one_class(moments, signals):
             continue
-        share = _order_effect(moments, signals, group).share
-        if share >= LEAST_SHARE:
+        if effect := _order_matters(moments, signals, group):
             rank = (series.dtype == pl.Datetime, series.name in dated, _in_row_order(moments * 1.0), moments.max())
-            found.append((rank, series.name, share))
+            found.append((rank, series.name, effect.share))
     if not found:
         return None, []
     _, name, share = max(found, key=lambda entry: entry[0])

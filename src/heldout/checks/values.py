@@ -33,6 +33,12 @@ def ranks_of(values: Array) -> Floats:
     return ((np.cumsum(counts) - counts / 2) / len(values))[level]
 
 
+def is_flat(ascending: Array) -> bool:
+    """Whether values could be spread evenly over their range, by Kolmogorov's test at about 1%."""
+    place = (ascending - float(ascending[0])) / (float(ascending[-1]) - float(ascending[0]))
+    return bool(np.abs(place - np.linspace(0, 1, len(place))).max() < 1.7 / np.sqrt(len(place)))
+
+
 def evenly(size: int, most: int) -> Integers:
     """At most `most` positions, spread over `size`."""
     return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)

@@ -66,7 +66,9 @@ def _unit_strata(layout: Layout, units: Integers, sizes: Integers) -> Integers:
     if layout.classes is None:
         means = np.bincount(units, layout.strata) / sizes
         bins = int(np.clip(len(sizes) // UNITS_PER_BIN, 1, MOST_BINS))
-        return np.searchsorted(np.sort(means)[np.arange(1, bins) * len(sizes) // bins], means, side="right")
+        edges = np.sort(means)[np.arange(1, bins) * len(sizes) // bins]
+        # A value that is an edge, such as the zero of most rows, is a bin of its own.
+        return np.searchsorted(edges, means) + np.searchsorted(edges, means, side="right")
     if layout.group is None:
         return layout.classes.astype(np.intp)
     rarity = np.argsort(np.argsort(np.bincount(layout.classes), kind="stable"))

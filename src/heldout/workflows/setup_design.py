@@ -126,7 +126,7 @@ def _possible_folds(layout: Layout, target: Target, planned: int, validation: st
     folds = planned if asked or layout.time is not None else min(planned, units)
     if target.task != "binary" or layout.classes is None:
         return folds
-    sizes = [np.count_nonzero(np.bincount(layout.units()[layout.classes == code])) for code in (0, 1)]
+    sizes = [layout.take(layout.classes == code).unit_count() for code in (0, 1)]
     if min(sizes) < (1 if validation == "holdout" else 2):
         where = "rows" if layout.group is None else "groups"
         raise InputError(
