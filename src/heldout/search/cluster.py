@@ -89,7 +89,7 @@ def _connect(address: Any) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Mismatched versions")  # those that matter are an error below
-            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
             f'Cannot reach a Dask scheduler at "{address}": {error}. '
