@@ -14,7 +14,7 @@ Found = Iterator[tuple[list[str], Record]]
 FEWEST_ROWS = 12
 FEWEST_OF_A_CLASS = 5
 FEWEST_TO_DETERMINE = 20
-DETERMINED, EACH_DETERMINED = 0.985, 0.95
+DETERMINED, OVERALL, EACH_DETERMINED = 0.985, 0.99, 0.95  # held-out recall: mean of classes, of rows, of each class
 NEAR_COPY = 0.999
 SUSPECT = 0.85
 MOST_SUSPECTS = 3
@@ -69,21 +69,29 @@ def _lines_up(probe: Probe, values: Floats, truth: Floats, labels: bool) -> bool
         values = means[level]
     elif means[0] > means[-1]:
         values = -values
-    values = values[np.lexsort((values, truth))]
+    order = np.lexsort((values, truth))
+    values, level = values[order], level[order]
     if np.count_nonzero(values != np.sort(values)) > 0.01 * (len(values) - sizes.max()):
         return False
     steps, truth_sizes = np.unique(truth, return_counts=True)
     coarser = sizes if len(sizes) < len(steps) else truth_sizes
     if len(coarser) < 2 or not _no_accident(probe, coarser, labels):
         return False
-    if len(sizes) >= len(steps):
+    return len(sizes) >= len(steps) or _cut_from_target(level, truth, means, np.diff(steps).min())
+
+
+def _cut_from_target(level: Integers, truth: Floats, means: Floats, least_step: float) -> bool:
+    """Bands cut from the target touch, and are crowded up to the cut. A huge honest effect leaves tails and room."""
+    off = np.abs(truth - means[level])
+    spreads = np.sqrt(np.bincount(level, off**2) / np.bincount(level))
+    # One side is a single value, as where a flag says whether an amount is zero.
+    if (np.bincount(level)[spreads < 1e-9 * np.ptp(truth)] >= FEWEST_OF_A_CLASS).any():
         return True
-    # Bands cut from the target touch. An honest column with a huge effect leaves room between its values' targets.
-    spreads = np.sqrt(np.bincount(level, (truth - means[level]) ** 2) / sizes)
-    room = np.median(np.diff(truth)[np.diff(values) != 0])
-    is_one_value = spreads[sizes.argmax()] < 1e-9 * np.ptp(truth) or spreads[means.argmin()] < 1e-9 * np.ptp(truth)
-    touching = max(min(80 / len(truth), 0.5) * spreads.max(), 1.01 * np.diff(steps).min())
-    return bool(is_one_value or room <= touching)
+    cuts = np.flatnonzero(np.diff(level))
+    room = np.median(np.diff(truth)[cuts])
+    reach = off / np.maximum(spreads[level], 1e-300)
+    crowded = np.median(np.minimum(reach[cuts], reach[cuts + 1])) <= 2.1
+    return bool(room <= 1.01 * least_step or (crowded and room <= min(100 / len(truth), 0.5) * spreads.max()))
 
 
 def _near_copy(probe: Probe, name: str) -> bool:
@@ -125,7 +133,8 @@ def determiners(probe: Probe) -> Found:
             continue
         # In a small class, the one row nearest to a threshold is already several per cent.
         each = (recalls + 1 / sizes).min() >= EACH_DETERMINED
-        if each and (recalls.mean() >= DETERMINED or _parts_classes(probe.values[name], probe.truth)):
+        overall = max(recalls.mean() / DETERMINED, np.average(recalls, weights=sizes) / OVERALL) >= 1
+        if each and (overall or _parts_classes(probe.values[name], probe.truth)):
             yield [name], {"share": round(float(recalls.mean()), 4)}
 
 

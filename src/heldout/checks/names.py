@@ -30,9 +30,10 @@ SUBJECT = Words(
 )
 CATEGORY = Words(
     "category cat type kind class status state region country city town district area zone zip zipcode postcode "
-    "postal brand colour color channel department industry sector occupation job grade level segment plan per",
+    "postal brand colour color channel department industry sector occupation job grade level segment plan",
     "지역 유형 종류 분류 구분 등급 우편번호 类型 类别 地区",
 )
+MEASURE = Words("per at in of on with by to from since is has had n total count avg mean years months days new")
 PERIOD = Words(
     "t time timestamp timestep period date day week month quarter step wave epoch era tick "
     "zeit periode période periodo período woche semaine semana monat mois mes tag jour dia día fecha datum",
@@ -68,7 +69,7 @@ def says_subject(name: str) -> bool:
         last = words.pop()
         words += [last.removesuffix(ending) for ending in NUMBERING.joined.split() if last.endswith(ending)]
     words = [word for word in words if word]
-    return bool(words) and SUBJECT.has(words[-1]) and not CATEGORY.within(name)
+    return bool(words) and SUBJECT.has(words[-1]) and not (CATEGORY.within(name) or MEASURE.within(name))
 
 
 def says_period(name: str) -> bool:

@@ -10,7 +10,7 @@ from heldout.checks.structure_signals import Signals
 from heldout.checks.structure_time import dated_columns, find_time
 from heldout.findings import Finding
 
-FEWEST_ROWS = 20
+FEWEST_ROWS = 10
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,10 @@ GROUP_POSSIBLE = Rule(
 )
 
 FEWEST_NAMED, FEWEST_KEYED, FEWEST_UNNAMED = 4, 8, 10
-LEAST_Z, LEAST_SHARE, POSSIBLE_SHARE = 3.0, 0.03, 0.3
+LEAST_Z, LEAST_Z_NAMED = 3.0, 2.6
+LEAST_SHARE, POSSIBLE_SHARE = 0.03, 0.3
 SIGNS_NEEDED = 2
+NAME_BONUS = 0.25  # among several subject columns, a telling name outweighs this much likeness
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class Candidate:
     @cached_property
     def dependence(self) -> Likeness:
         found = (likeness(series, self.codes, self.sizes) for series in self.signals.levels)
-        return max((each for each in found if each.z >= LEAST_Z), default=UNLIKE)
+        least = LEAST_Z_NAMED if self.named else LEAST_Z
+        return max((each for each in found if each.z >= least), default=UNLIKE)
 
     @cached_property
     def traits(self) -> dict[str, float]:
@@ -79,17 +82,24 @@ class Candidate:
 
     def is_measurement(self) -> bool:
         """Whole numbers are a measurement unless they look like labels and close ones are no more alike."""
-        if self.series.dtype == pl.String:
+        # A bare word, such as "school", can head a count as well as a label.
+        if self.series.dtype == pl.String or (self.named and (says_key(self.series.name) or _kept_together(self))):
             return False
         target, residual = self.signals.levels
-        shown_by = target if likeness(target, self.codes, self.sizes).z >= LEAST_Z else residual
-        if is_rough(shown_by, self.codes, self.sizes):
+        # Where the target plainly climbs with the number, what is left over does not make it a label.
+        climbs = likeness(target, self.codes, self.sizes).share > POSSIBLE_SHARE
+        # A table can hold thousands of whole-number columns, and some of them look rough by chance.
+        by_chance = np.sqrt(2 * np.log(self.signals.inputs.width))
+        least = 2 + (0 if self.named or (self.levels[0] <= 1 and _kept_together(self)) else by_chance)
+        if is_rough(target, self.codes, self.sizes, least) or (
+            not climbs and is_rough(residual, self.codes, self.sizes, least)
+        ):
             return False
         if not (_kept_together(self) or _fixes_target(self)):
             return True
         # Subjects numbered class by class are smooth in the target, and give themselves away in the inputs.
         marks = (self.signals.features[name][None] for name, share in self.traits.items() if share > 0.3)
-        return not any(is_rough(series, self.codes, self.sizes) for series in marks)
+        return not any(is_rough(series, self.codes, self.sizes, LEAST_Z) for series in marks)
 
 
 def group_codes(series: pl.Series) -> Integers:
@@ -153,31 +163,42 @@ def _could_name_subjects(column: Candidate) -> bool:
         return False
     repeated = 1 - len(column.levels) / series.count()
     if column.named:
-        return repeated >= 0.02
-    if len(column.levels) < FEWEST_UNNAMED or repeated < 0.3 or CATEGORY.within(series.name):
+        return repeated >= 0.02 and bool(column.sizes.max() <= len(series) / 2)
+    if len(column.levels) < FEWEST_UNNAMED or repeated < 0.3:
         return False
     if series.dtype == pl.Int64 and (PERIOD.within(series.name) or not _looks_coded(column)):
         return False
     return bool(column.sizes.max() <= max(0.05 * len(series), 5 * np.median(column.sizes)))
 
 
+def _signs_lacking(column: Candidate) -> int:
+    """How many more signs it would take. A category's name, or a mere handful of plain words, needs one extra."""
+    if column.named:
+        return 0
+    ordinary = CATEGORY.within(column.series.name) or (len(column.levels) < 20 and not _looks_coded(column))
+    return SIGNS_NEEDED + ordinary - sum(sign(column) for sign in SIGNS)
+
+
 def find_group(columns: Iterable[pl.Series], signals: Signals) -> tuple[str | None, list[Finding]]:
-    """The group column with its finding, or else findings for the columns that might be one."""
+    """The group column with its finding, or else a finding for the column that might be one."""
     sure, possible = [], []
     for column in (Candidate(series, signals) for series in columns):
-        if not _could_name_subjects(column) or column.dependence.share < LEAST_SHARE:
+        if not _could_name_subjects(column) or column.dependence.share < LEAST_SHARE or column.is_measurement():
             continue
-        if not column.named and column.is_measurement():
-            continue
-        signs = SIGNS_NEEDED if column.named else sum(sign(column) for sign in SIGNS)
-        entry = (column.named, column.dependence.share, column.series.name, len(column.levels))
-        if signs >= SIGNS_NEEDED:
+        lacking = _signs_lacking(column)
+        entry = (
+            column.dependence.share + NAME_BONUS * column.named,
+            column.dependence.share,
+            column.series.name,
+            len(column.levels),
+        )
+        if lacking <= 0:
             sure.append(entry)
-        elif signs and column.dependence.share >= POSSIBLE_SHARE:
+        elif lacking == 1 and column.dependence.share >= POSSIBLE_SHARE:
             possible.append(entry)
     for rule, entries in ((GROUP_FOUND, sure), (GROUP_POSSIBLE, possible)):
         if entries:
-            _, share, name, groups = max(entries, key=lambda entry: entry[:2])
+            _, share, name, groups = max(entries, key=lambda entry: entry[0])
             finding = rule.found([name], column=name, groups=groups, intraclass_correlation=round(share, 3))
             return name if sure else None, [finding]
     return None, []

@@ -102,13 +102,23 @@ def likeness(series: Floats, codes: Integers, sizes: Integers) -> Likeness:
     return Likeness(float(share), z_of_ratio(between / within, free * (sets - 1), free * (rows - sets)))
 
 
+def trend(series: Floats, along: Floats) -> Likeness:
+    """The share of variance that a straight line along some values explains."""
+    along, series = along - along.mean(), series - series.mean(axis=1, keepdims=True)
+    total = float(np.einsum("ij,ij->", series, series, dtype=float) * (along @ along))
+    if len(along) < 3 or not total:
+        return UNLIKE
+    share, free = min(float(((series @ along) ** 2).sum()) / total, 1 - 1e-12), len(along) - 2
+    return Likeness(share, z_of_ratio(share / (1 - share) * free, 1, free))
+
+
 def z_of_ratio(ratio: float, above: int, below: int) -> float:
     """An F statistic as a normal deviate, by Paulson's approximation."""
     a, b, root = 2 / (9 * above), 2 / (9 * below), ratio ** (1 / 3)
     return float(((1 - b) * root - (1 - a)) / np.sqrt(b * root**2 + a))
 
 
-def is_rough(series: Floats, codes: Integers, sizes: Integers) -> bool:
+def is_rough(series: Floats, codes: Integers, sizes: Integers, least_z: float) -> bool:
     """Whether neighbouring values of a number differ as much as distant ones: true of labels, not of measurements."""
     means, within = level_means(series, codes, sizes)
     noise = 1 / sizes[1:] + 1 / sizes[:-1]
@@ -116,4 +126,4 @@ def is_rough(series: Floats, codes: Integers, sizes: Integers) -> bool:
     spread = float(((means - (means @ sizes / len(codes))[:, None]) ** 2 @ sizes).sum()) / (len(sizes) - 1)
     # Successive jumps share a mean, which costs a third of their degrees of freedom.
     z = z_of_ratio(jumps / within, max(2 * len(noise) // 3, 1), max(len(codes) - len(sizes), 1))
-    return z >= 3 and jumps - within >= 0.4 * (spread - within)
+    return z >= least_z and jumps - within >= 0.4 * (spread - within)

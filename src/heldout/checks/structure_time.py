@@ -1,13 +1,14 @@
 """Which column, if any, dates the rows, and whether their order matters."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Integers
-from heldout.checks.names import ORIGIN, says_key, says_period, says_subject, words_of
-from heldout.checks.structure_signals import Likeness, Signals, is_rough, level_means, likeness
+from heldout.checks.names import ORIGIN, says_key, says_period, says_subject
+from heldout.checks.structure_signals import Likeness, Signals, is_rough, level_means, likeness, trend
 from heldout.checks.values import codes_of, numbers_of
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
@@ -129,13 +130,13 @@ def _counts_periods(series: pl.Series, signals: Signals, group: Integers | None)
         return False
     if named:
         return (high not in CYCLES or _once_per_group(series, group)) and _is_schedule(values)
-    if not 12 <= high <= len(series) / 2 or series.null_count() or not words_of(series.name):
+    if not 12 <= high <= len(series) / 2 or series.null_count():
         return False
-    if not ((series.is_sorted() or _once_per_group(series, group)) and _is_schedule(values)):
+    if not (series.is_sorted() and _is_schedule(values)):
         return False
     codes = codes_of(series)
     sizes = np.bincount(codes)
-    return likeness(signals.target, codes, sizes).share < 0.99 and not is_rough(signals.target, codes, sizes)
+    return likeness(signals.target, codes, sizes).share < 0.99 and not is_rough(signals.target, codes, sizes, 3)
 
 
 def _once_per_group(series: pl.Series, group: Integers | None) -> bool:
@@ -157,8 +158,8 @@ def _order_matters(moments: Integers, signals: Signals, group: Integers | None) 
     for family, tried in ((signals.levels, cuttings), (signals.slopes(), cuttings[:2])):
         for series in family:
             series = prepare(series[:, rows])
-            for codes in tried:
-                found = likeness(series, codes, np.bincount(codes))
+            stretched = (likeness(series, codes, np.bincount(codes)) for codes in tried)
+            for found in chain([trend(series, place[moments])], stretched):
                 if found.z >= LEAST_Z and found.share >= LEAST_SHARE:
                     return found
     return None

@@ -106,9 +106,9 @@ def set_up(table: Table, options: SplitOptions) -> Setup:
 
     judged = None if test is None else test.rows
     assert layout.strata is not None
-    tested = (None, None) if judged is None else (judged.truth, judged.sampling.group)
+    tested, groups = (None, None) if judged is None else (judged.truth, judged.sampling.group)
     findings += check_supply(
-        Supply(target, layout.strata, *tested, 1 if design.validation == "loocv" else design.folds)
+        Supply(target, layout.strata, tested, groups, 1 if design.validation == "loocv" else design.folds)
     )
     used = set(features.names)
     return Setup(

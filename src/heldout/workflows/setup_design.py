@@ -37,7 +37,15 @@ TIME_IGNORED = Rule(
     "those they are validated on, which can flatter them. Any test rows put aside are still the latest.",
     remedy="Pass --validation expanding to validate in time order, or --time none if the order does not matter.",
 )
+OPTION_IDLE = Rule(
+    code="option_idle",
+    severity="warning",
+    when="An option for splitting was given that has no meaning under the design in use.",
+    message="{option} had no effect: it has no meaning under this design ({validation}).",
+    remedy="Leave it out, or choose another design with --validation.",
+)
 
+MOST_FOLDS_REPEATED = 10
 # The designs under which each option means something.
 APPLIES = {
     "folds": ("kfold", "nested", *WINDOWED),
@@ -71,10 +79,13 @@ def choose_design(
     if time is not None and validation in TIMELESS:
         layout = replace(layout, time=None)
         findings.append(TIME_IGNORED.found([time], validation=validation, column=time))
-    _refuse_idle_options(options, validation, layout, time)
+    _refuse_contradictions(options, time)
+    idle = _idle_options(options, validation, layout.time is not None)
+    findings += [OPTION_IDLE.found(option=flag(name), validation=validation) for name in idle]
     usual = PLANS[options.effort][0].folds
     planned = options.folds or (plan.folds if plan.folds > 1 else min(usual, 3))
-    repeats = options.repeats or (plan.repeats if validation == "kfold" and options.folds is None else 1)
+    repeated = validation == "kfold" and planned <= MOST_FOLDS_REPEATED
+    repeats = 1 if "repeats" in idle else options.repeats or (plan.repeats if repeated else 1)
     design = Design(
         validation=validation,
         folds=_possible_folds(layout, target, planned, validation, asked=options.folds is not None),
@@ -103,15 +114,12 @@ def _default_validation(options: SplitOptions, folds: int, time: str | None) -> 
     return "expanding" if time is not None or windowed else "kfold"
 
 
-def _refuse_idle_options(options: SplitOptions, validation: str, layout: Layout, time: str | None) -> None:
-    for name, designs in APPLIES.items():
-        if getattr(options, name) not in (None, 1) and validation not in designs:
-            raise InputError(
-                f"{flag(name)} has no meaning under --validation {validation}. "
-                f"Leave it out, or choose {' or '.join(designs)}."
-            )
-    if layout.time is not None and (options.repeats or 1) > 1:
-        raise InputError(f'Splits in the time order of "{time}" cannot be drawn anew. Leave out --repeats.')
+def _idle_options(options: SplitOptions, validation: str, ordered: bool) -> list[str]:
+    idle = [name for name, designs in APPLIES.items() if validation not in designs or (name == "repeats" and ordered)]
+    return [name for name in idle if getattr(options, name) not in (None, 1)]
+
+
+def _refuse_contradictions(options: SplitOptions, time: str | None) -> None:
     if time is None and (options.gap or options.window_start or options.window_step):
         raise InputError("--gap, --window-start and --window-step need a time order. Name its column with --time.")
     if options.folds and options.window_step:
