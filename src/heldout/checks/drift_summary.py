@@ -1,0 +1,65 @@
+"""A column as counts of rows in a few cells. It is small enough for the model file, and batches of rows add up.
+
+A summary is plain data: `name`, `type`, `counts`, and either `edges` or `levels`. With edges, cell i holds the values
+above edge i - 1 and up to edge i. With levels, a cell per level is followed by one for all others. Blanks come last.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from heldout.arrays import Floats, Integers, Record
+from heldout.checks.values import numbers_of
+from heldout.tables.table import Column
+
+BINS = 20
+MOST_LEVELS = 100
+ORDERED = ("number", "date")
+
+
+def summarise(frame: pl.DataFrame, columns: Sequence[Column]) -> tuple[Record, ...]:
+    return tuple(_summary(frame[column.name], column) for column in columns)
+
+
+def count_cells(summary: Record, series: pl.Series) -> Integers:
+    """How many of these values fall in each cell of a summary."""
+    if "edges" in summary:
+        return _between(summary["edges"], ascending(series), series.null_count())
+    return np.bincount(level_cells(summary["levels"], series), minlength=len(summary["levels"]) + 2)
+
+
+def level_cells(levels: Sequence[str], series: pl.Series) -> Integers:
+    """Each value's position among `levels`; then one code for all others, and one for blanks."""
+    codes = series.cast(pl.String).cast(pl.Enum(levels), strict=False).to_physical().cast(pl.Int64)
+    return codes.fill_null(len(levels)).to_numpy() + series.is_null().to_numpy()
+
+
+def ascending(series: pl.Series) -> Floats:
+    """The numbers, or dates in days, that are not blank."""
+    return np.sort(numbers_of(series.drop_nulls()))
+
+
+def commonest(series: pl.Series, most: int) -> tuple[list[str], list[int], int]:
+    """The commonest labels, their counts, and the count of distinct labels."""
+    counted = series.drop_nulls().cast(pl.String).rename("label").value_counts()
+    top = counted.sort("count", "label", descending=[True, False]).head(most)
+    return top["label"].to_list(), top["count"].to_list(), counted.height
+
+
+def _summary(series: pl.Series, column: Column) -> Record:
+    about = {"name": column.name, "type": column.type}
+    if column.type not in ORDERED:
+        levels, counts, _ = commonest(series, MOST_LEVELS)
+        rest = [series.count() - sum(counts), series.null_count()]
+        return {**about, "levels": tuple(levels), "counts": np.array([*counts, *rest])}
+    values = ascending(series)
+    marks = values[np.arange(BINS + 1) * (len(values) - 1) // BINS] if len(values) else values
+    # The least value and any very common one get a cell of their own, so that a move away from them shows.
+    alone = np.concatenate([marks[:1], marks[1:][np.diff(marks) == 0]])
+    edges = np.unique(np.concatenate([marks, np.nextafter(alone, -np.inf)]))
+    return {**about, "edges": edges, "counts": _between(edges, values, series.null_count())}
+
+
+def _between(edges: Floats, values: Floats, blanks: int) -> Integers:
+    return np.diff([0, *np.searchsorted(values, edges, side="right"), len(values), len(values) + blanks])
