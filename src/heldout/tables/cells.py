@@ -1,13 +1,14 @@
 """What a single cell looks like, and the words that stand for a missing value."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
 import polars as pl
 
-from heldout.tables.table import PADDING, Column
+from heldout.tables.table import PADDING, Column, tidy
 
 # All in lower case. No label is spelt like these.
 ALWAYS_MISSING = frozenset(
@@ -29,7 +30,26 @@ TRUE_WORDS = frozenset({"true", "yes", "y", "t", "1", "1.0", "예", "네"})
 CURRENCY = r"(?:(?:US|[ACR])?\$|[€£¥₩₹₽₺₫฿\\]|USD|EUR|GBP|JPY|KRW|CHF)"
 UNITS = frozenset(
     {"%", "‰", "°", "°c", "°f", "mg", "g", "kg", "lb", "lbs", "oz", "mm", "cm", "m", "km", "ft", "in", "mi", "ml", "l"}
-    | {"m2", "cc", "km/h", "m/s", "mph", "mmhg", "bpm", "kcal", "kw", "kwh", "hp", "kb", "mb", "gb", "ms", "sec", "min"}
+    | {
+        "L",
+        "m2",
+        "cc",
+        "km/h",
+        "m/s",
+        "mph",
+        "mmhg",
+        "bpm",
+        "kcal",
+        "kw",
+        "kwh",
+        "hp",
+        "kb",
+        "mb",
+        "gb",
+        "ms",
+        "sec",
+        "min",
+    }
     | {"h", "hours", "days", "weeks", "months", "years", "yrs"}
     | {"원", "천원", "만원", "억원", "세", "살", "명", "개", "건", "회", "점", "평", "년", "개월", "시간", "분", "초"}
 )
@@ -41,7 +61,7 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("date", re.compile(r"\d{1,4}\s*[-/.년年]\s*\d\d?\s*[-/.월月]\s*\d{1,4}(?!\d).*|\d{4}[-/]\d\d?|\d\d?/\d{4}")),
     ("date", re.compile(rf"(?i)\d+\s*년\s*\d+\s*월|\d{{8}}[t ]\d\d.*|(.*[\W\d])?({'|'.join(MONTHS)})[a-z]*\W*\d\d?.*")),
     ("number", re.compile(rf"[-+−(]?{_DIGITS}[-)]?|[-+]?(?i:inf|infinity)")),
-    ("measure", re.compile(rf"'?[-+−(]?(?:{CURRENCY}|￦)?\s*[-−]?{_DIGITS}\s*(?:[^\d\s]{{1,8}}2?)?")),
+    ("measure", re.compile(rf"'?[-+−(]?{CURRENCY}?\s*[-−]?{_DIGITS}\s*(?:[^\d\s]{{1,8}}2?)?")),
 )
 _SAMPLE = 64
 
@@ -61,7 +81,7 @@ class Parsed:
 
 def kind_of(cell: str) -> Kind:
     """A quick guess, good enough to find the header and to choose which parser to try."""
-    cell = cell.strip(PADDING)
+    cell = unicodedata.normalize("NFKC", cell).strip(PADDING)
     if cell.lower() in MISSING:
         return "missing"
     return next((kind for kind, pattern in _KINDS if len(cell) < 60 and pattern.fullmatch(cell)), "word")
@@ -75,6 +95,8 @@ def sample(cells: pl.Series) -> list[str]:
 
 def may_hold(cells: pl.Series, *kinds: Kind) -> bool:
     """False where a sample shows that parsing the whole column as one of `kinds` would be wasted."""
+    if any(cell and kind_of(cell) in kinds for cell in cells.head(1).to_list()):
+        return True
     found: Counter[Kind] = Counter()
     for cell, count in Counter(sample(cells)).items():
         found[kind_of(cell)] += count
@@ -91,7 +113,7 @@ def unread(cells: pl.Series, values: pl.Series) -> dict[str, Counter[str]]:
     seen: dict[str, Counter[str]] = {"missing": Counter(), "stray": Counter()}
     if values.null_count() > cells.null_count():
         for cell, count in tally(cells.filter(values.is_null())).items():
-            if text := cell.strip(PADDING):
+            if text := tidy(cell):
                 seen["missing" if text.lower() in MISSING else "stray"][text] += count
     return seen
 

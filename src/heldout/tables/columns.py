@@ -11,6 +11,8 @@ from heldout.tables.labels import infer_labels, read_labels
 from heldout.tables.numbers import finite_numbers, infer_numbers, read_numbers
 from heldout.tables.table import Column
 
+_TRUTHS = {"false": "0", "true": "1"}
+
 
 @dataclass(frozen=True)
 class Style:
@@ -29,10 +31,12 @@ def as_numbers(cells: pl.Series, known: Column | None, style: Style) -> Parsed |
     if cells.dtype in (pl.Int64, pl.Float64):
         return finite_numbers(cells)
     if known:
-        numeric = cells.dtype == pl.Boolean
-        return finite_numbers(cells) if numeric else read_numbers(as_text(cells), style.decimal, known.unit)
-    parsed = infer_numbers(cells, style.decimal) if cells.dtype == pl.String else None
-    return parsed if parsed and parsed.column.type == "number" else None
+        cells = as_text(cells)
+        parsed = read_numbers(cells, style.decimal, known.unit)
+        truths = {cell: _TRUTHS[cell.lower()] for cell in parsed.seen["stray"] if cell.lower() in _TRUTHS}
+        return read_numbers(cells.str.strip_chars().replace(truths), style.decimal, known.unit) if truths else parsed
+    found = infer_numbers(cells, style.decimal) if cells.dtype == pl.String else None
+    return found if found and found.column.type == "number" else None
 
 
 def joined(parts: list[Parsed]) -> Parsed | None:

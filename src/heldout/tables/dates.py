@@ -78,7 +78,7 @@ def read_dates(cells: pl.Series, date_format: str, order: str, usual: str = "") 
         date_format = date_format if given.count() else ""
     doubt = ""
     if fields["open"].any():
-        readings = {each: _moments(fields, each).set(moments.is_not_null(), None) for each in ORDERS}  # type: ignore[arg-type]
+        readings = {each: _moments(fields, each).set(moments.is_not_null(), None) for each in ORDERS}
         if not order:
             order, doubt = _choose_order(text, fields, readings, usual)
         moments = moments.zip_with(moments.is_not_null(), readings[order])
@@ -109,6 +109,8 @@ def _by_format(text: pl.Series, date_format: str) -> pl.Series:
         values = text.str.to_datetime(spelling, time_unit="us", strict=False).dt.replace_time_zone(None)
     except pl.exceptions.PolarsError:
         raise InputError(f'--date-format "{date_format}" is no date format. Write it like %d/%m/%Y %H:%M.') from None
+    if "%y" in spelling:
+        values = values.zip_with(values.dt.year() < 2000 + _FIRST_YEAR_OF_1900S, values.dt.offset_by("-100y"))
     # %Y would take 11 for the year 11.
     return values.set((values.dt.year() < 1000).fill_null(False), None)
 

@@ -116,8 +116,8 @@ ROWS_SKIPPED = Rule(
 COLUMNS_RENAMED = Rule(
     code="columns_renamed",
     severity="info",
-    when="Column names are repeated or blank.",
-    message="Columns with a repeated or blank name are called {columns}.",
+    when="A column name is repeated, blank, or a pattern such as *.",
+    message="Columns with a repeated, blank or unusable name are called {columns}.",
     remedy="Use these names in options, or give each column a name of its own.",
 )
 _BY_KIND = {

@@ -4,16 +4,21 @@ Polars splits a block that is provably regular. It pads short rows in silence an
 so any other block goes through the csv module, row by row.
 """
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
+from heldout.arrays import Integers
 from heldout.errors import InputError
 from heldout.options.reading import ReadOptions
 from heldout.tables import limits
@@ -28,6 +33,7 @@ BLOCK_CHARACTERS = 4_000_000
 # Each column of each block has a fixed cost, so wide files take larger blocks.
 _CHARACTERS_PER_COLUMN = 20_000
 _LARGEST_BLOCK = 64_000_000
+_LOOK_AHEAD = 100_000
 _HEAD_CHARACTERS = 500_000
 
 
@@ -90,81 +96,96 @@ def _pieces(layout: _Layout, at_start: dict[str, object], positions: Sequence[in
     # A second pass meets the same odd rows, and must not count them again.
     odd = layout.odd if layout.odd.reading == at_start else replace(layout.odd, reading={})
     waiting = [pl.Series(dtype=pl.String)] * len(layout.names)
-    for piece in _blocks(replace(layout, odd=odd)):
+    extended = False
+    for piece in _one_ahead(_blocks(replace(layout, odd=odd))):
         piece = odd.without_fillers(piece, layout.names)
-        if len(waiting[0]) and len(piece[0]) > HEAD_ROWS:
-            yield [waiting[at] for at in positions]
-        elif len(waiting[0]):
-            # A handful of last rows is too few to tell a totals row or a column's type by.
+        if not len(piece[0]):
+            continue
+        # A handful of last rows is too few to tell a totals row or a column's type by.
+        extended = not extended and len(piece[0]) < min(HEAD_ROWS, len(waiting[0]) / 2)
+        if extended:
             piece = [pl.concat(pair) for pair in zip(waiting, piece, strict=True)]
+        elif len(waiting[0]):
+            yield [waiting[at] for at in positions]
         waiting = piece
     waiting = odd.without_totals(waiting)
     yield [waiting[at] for at in positions]
 
 
-def _blocks(layout: _Layout) -> Iterator[Piece]:
+def _one_ahead(pieces: Generator[Piece, None, None]) -> Iterator[Piece]:
+    """Split the next block on another core while the caller types this one."""
+    with closing(pieces), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, pieces, None)
+        while piece := coming.result():
+            coming = pool.submit(next, pieces, None)
+            yield piece
+
+
+def _blocks(layout: _Layout) -> Generator[Piece, None, None]:
     size = min(max(BLOCK_CHARACTERS, _CHARACTERS_PER_COLUMN * len(layout.names)), _LARGEST_BLOCK)
     line = layout.lines_above
     with open_text(layout.file, layout.encoding) as text:
         for _ in range(line):
             text.lines()
         while block := _next_block(text, size):
-            block = block if line else block.removeprefix("\ufeff")
-            piece, lines = _regular(block, layout) or _row_by_row(block, text, layout, line)
+            block = block if line else block.removeprefix(codecs.BOM_UTF8)
+            piece, lines = _regular(block, layout) or _row_by_row(block.decode(), text, layout, line)
             line += lines
             yield piece
 
 
-def _next_block(text: Text, size: int) -> str:
-    """Whole lines that end, if that is near, outside quotation marks and on a line with something in it."""
-    parts = [text.lines(size)]
-    quotes = parts[0].count('"') if '"' in parts[0] else 0
-    for _ in range(1000):
-        if (quotes % 2 == 0 and parts[-1][-2:].strip()) or not (line := text.lines()):
-            break
+def _next_block(text: Text, size: int) -> bytes:
+    """Whole lines that end, if such a place is near, outside quotation marks and on a line with something in it."""
+    parts = [text.lines(size).encode()]
+    quotes, added = _count(parts[0], '"') if b'"' in parts[0] else 0, 0
+    while (quotes % 2 or not parts[-1][-2:].strip(b"\n")) and added < _LOOK_AHEAD:
+        if not (line := text.lines().encode()):
+            return b"".join(parts).rstrip(b"\n")  # blank lines at the end are no rows, even of a single column
         parts.append(line)
-        quotes += line.count('"')
-        if len(line) > limits.CELL_CHARACTERS // 100:
-            break
-    block = "".join(parts)
-    return (
-        block.rstrip("\n") + "\n"
-        if block and not parts[-1][-2:].strip("\n") and quotes % 2 == 0 and not line
-        else block
-    )
+        quotes, added = quotes + line.count(b'"'), added + len(line)
+    return b"".join(parts)
 
 
-def _regular(block: str, layout: _Layout) -> tuple[Piece, int] | None:
+def _regular(block: bytes, layout: _Layout) -> tuple[Piece, int] | None:
     """The block's columns and number of lines, unless some row is ragged or loosely quoted."""
     separator, width = layout.separator, len(layout.names)
-    quoted = '"' in block
-    if separator == " " or (quoted and not _well_quoted(block, separator)):
-        return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     # Polars takes bytes that start like x^ for a compressed stream, so a line of ours goes first.
-    data = b"".join((separator.join(schema).encode(), b"\n", block.encode()))
+    data = b"".join((separator.join(schema).encode(), b"\n", block, b"" if block.endswith(b"\n") else b"\n"))
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"')) if b'"' in block else np.empty(0, np.intp)
+    if separator == " " or not _well_quoted(codes, quotes, separator):
+        return None
     try:
         frame = pl.read_csv(data, separator=separator, schema=schema)
     except pl.exceptions.PolarsError:
         return None
     # Polars refuses long rows, so the count of separators can only be right if no row is short.
-    spare = data.count(separator.encode()) - (frame.height + 1) * (width - 1)
-    if quoted and spare:
-        spare -= sum(frame.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0))
-    if spare or (_may_have_long_cell(block, quoted) and _longest(frame) > limits.CELL_CHARACTERS):
+    spare = _count(data, separator) - (frame.height + 1) * (width - 1)
+    if spare and len(quotes):
+        before = np.flatnonzero(codes == ord(separator)).searchsorted(quotes)
+        spare -= int((before[1::2] - before[::2]).sum())
+    lines = _count(data, "\n") - 1 if len(quotes) else frame.height
+    if spare or ((lines > frame.height or _has_long_line(block)) and _longest(frame) > limits.CELL_CHARACTERS):
         return None
-    return frame.get_columns(), block.count("\n") if quoted else frame.height
+    return frame.get_columns(), lines
 
 
-def _well_quoted(block: str, separator: str) -> bool:
-    code = rf"\x{ord(separator):02x}"
-    cell = rf'(?:(?:"[^"]*")+|[^"\n{code}]*)'
-    return pl.Series([block]).str.contains(rf"\A{cell}(?:[\n{code}]{cell})*\z").item()
+def _count(data: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
-def _may_have_long_cell(block: str, quoted: bool) -> bool:
+def _well_quoted(codes: Integers, quotes: Integers, separator: str) -> bool:
+    """Whether quotation marks come in pairs that enclose whole cells, or touch as a doubled mark does."""
+    outside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+    fitting = (outside == ord(separator)) | (outside == ord("\n")) | (outside == ord('"'))
+    return len(quotes) % 2 == 0 and bool(fitting.all())
+
+
+def _has_long_line(block: bytes) -> bool:
     step = limits.CELL_CHARACTERS // 2
-    return quoted or any(block.find("\n", at, at + step) < 0 for at in range(0, len(block) - step, step))
+    return any(block.find(b"\n", at, at + step) < 0 for at in range(0, len(block) - step, step))
 
 
 def _longest(frame: pl.DataFrame) -> int:

@@ -83,7 +83,15 @@ def from_values(values: Sequence[Any]) -> pl.Series:
             return pl.Series(present, dtype=pl.Int64)
         if types != {int}:
             return pl.Series([None if value is None else text_of(value) for value in present]).cast(pl.Float64)
-    return pl.Series([None if value is None else text_of(value) for value in present], dtype=pl.String)
+    cells = [None if value is None else text_of(value) for value in present]
+    if float in types and any(isinstance(value, str) and "," in value for value in present):
+        # Beside text with decimal commas, a stored 1.234 must not pass for thousands.
+        stored = (isinstance(value, float) for value in present)
+        cells = [
+            f"{cell}0" if cell and own and cell[-4:-3] == "." and "e" not in cell else cell
+            for cell, own in zip(cells, stored, strict=True)
+        ]
+    return pl.Series(cells, dtype=pl.String)
 
 
 def text_of(value: Any) -> str:

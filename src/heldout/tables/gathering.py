@@ -6,6 +6,7 @@ rare column that turns out otherwise further down is fetched again.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import polars as pl
@@ -19,6 +20,7 @@ from heldout.tables.table import Column
 
 Wanted = Mapping[int, Column | None]
 _CELLS_FETCHED_AGAIN = 10_000_000
+_ROWS_WORTH_THREADS = 20_000
 _FEWEST_TO_REFUSE = 5
 _EXAMPLES = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y", "ymd": "%y/%m/%d"}
 
@@ -54,7 +56,10 @@ def _first_pass(source: Source, wanted: Wanted, style: Style) -> tuple[dict[int,
             elif numbers.pop(at, None) == [] or at in texts:
                 texts.setdefault(at, []).append(cells)
         height += len(piece[0]) if piece else 0
-    columns = {at: typed(pl.concat(texts.pop(at), rechunk=True), wanted[at], style) for at in list(texts)}
+    positions = list(texts)
+    with ThreadPoolExecutor(pl.thread_pool_size() if height > _ROWS_WORTH_THREADS else 1) as pool:
+        results = pool.map(lambda at: typed(pl.concat(texts.pop(at), rechunk=True), wanted[at], style), positions)
+        columns = dict(zip(positions, results, strict=True))
     for at in list(numbers):
         if (whole := joined(numbers.pop(at))) and (parsed := settled(whole, wanted[at], style)):
             columns[at] = parsed

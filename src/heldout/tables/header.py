@@ -54,7 +54,7 @@ def find_header(rows: Sequence[Row], no_header: bool, expected: Collection[str],
         )
     if len(names) < width and not any(any(row[len(names) :]) for row in body):
         names += [""] * (width - len(names))  # a separator ends every row but the header
-    units = below[0] if len(below) > 1 and _is_units(rows[below[0]], kinds) else None
+    units = below[0] if len(below) > 1 and _is_units(rows[below[0]], [rows[at] for at in below[1:]], kinds) else None
     return Header(names, start, start + 1, units)
 
 
@@ -99,8 +99,8 @@ def _first_with_names(rows: Sequence[Row], filled: list[int], kinds: dict[int, K
         if _fit(rows[before], kinds)[0] > len(kinds) / 2 and len(rows[before]) >= used > 2:
             break  # the data has begun
         cut_off = not any(rows[at - 1]) and _fit(rows[at], kinds) == (0, len(kinds))
-        partial = sum(map(bool, rows[before])) < sum(map(bool, rows[at])) or rows[before][0].startswith("#")
-        if only_names(at) and rows[at] != rows[wide[0]] and (cut_off or (partial and before == wide[0])):
+        partial = sum(map(bool, rows[wide[0]])) < sum(map(bool, rows[at])) or rows[before][0].startswith("#")
+        if only_names(at) and rows[at] != rows[wide[0]] and (cut_off or partial):
             return at
     above = wide[0] - 1
     if above in top and sum(map(bool, rows[above])) > 1 and _fit(rows[wide[0]], kinds)[1] == 0 < len(kinds):
@@ -153,8 +153,10 @@ def _has_unit_words(row: Row, kinds: dict[int, Kind]) -> bool:
     return 2 * units > len(cells)
 
 
-def _is_units(row: Row, kinds: dict[int, Kind]) -> bool:
-    """Words where the rows below have numbers, and no number at all."""
+def _is_units(row: Row, below: Sequence[Row], kinds: dict[int, Kind]) -> bool:
+    """Words where the rows below have numbers, and no number at all; or dashes, for no unit or as a rule."""
+    if len(row) > 1 and all(re.fullmatch(":?-+:?", cell) for cell in row if cell):
+        return not any("-" in each for each in below)
     fitting, other = _fit(row, kinds)
     if fitting or any(kind_of(cell) in ("number", "date") for cell in row[:_COLUMNS_EXAMINED]):
         return False

@@ -28,7 +28,8 @@ def infer_labels(cells: pl.Series, escaped: bool) -> Parsed:
     missing = Counter({word: count for word, count in short.items() if _is_marker(word) and word not in kept})
     distinct = len(words if words is not short else levels) - len(missing)
     words -= missing
-    column, respelt = Column("", "category", kept=kept), {}
+    column = Column("", "category", kept=kept)
+    respelt: dict[str, str] = {}
     if distinct > _FEW_LEVELS and 2 * distinct > cells.count() - missing.total():
         column = replace(column, type="text")
     elif distinct <= _MOST_LABELS:

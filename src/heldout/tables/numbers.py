@@ -18,6 +18,7 @@ from heldout.tables.table import PADDING, Column
 LARGEST = 1e38
 _EXACT_WHOLE = 2**53
 _FEW_LEVELS = 10
+_MONEY = f"(?:{CURRENCY}|원)"
 _EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _AROUND = rf"^(?P<sign>[-+]?)(?P<before>{CURRENCY})? ?(?P<digits>[-+]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)"
 _AROUND += r" ?(?P<after>[^0-9\s.,+\-][^0-9\s]{0,7}2?)?$"
@@ -42,8 +43,13 @@ def infer_numbers(cells: pl.Series, mark: str) -> Parsed | None:
 
 def read_numbers(cells: pl.Series, mark: str, unit: str | None) -> Parsed:
     """Read whatever is a number. Without `mark` the column chooses it, and likewise without `unit`."""
-    if any(cell != cell.strip() for cell in cells.head(3).to_list() if cell):
+    first = [cell for cell in cells.head(3).to_list() if cell]
+    if any(cell != cell.strip() for cell in first):
         cells = cells.str.strip_chars(PADDING)
+    if all(cell.strip(" -").isdecimal() for cell in first):
+        whole = cells.cast(pl.Int64, strict=False)
+        if whole.null_count() == cells.null_count():
+            return Parsed(whole, Column("", "number"), {"stray": Counter(), "oversized": Counter()})
     values = cells.cast(pl.Float64, strict=False)
     if mark != "," and _all_plain(cells, values):
         shown, doubt = _plain_mark(cells)
@@ -115,6 +121,9 @@ def _without_unit(cells: pl.Series, unit: str | None) -> tuple[pl.Series, str]:
     parts = cells.str.extract_groups(_AROUND).struct.unnest()
     units = parts["before"].fill_null("") + parts["after"].fill_null("")
     written = units.filter(units != "")
+    if unit == "":
+        # A workbook keeps the currency out of its numbers, and its CSV export puts it in.
+        written, unit = written.filter(written.str.contains(f"^{_MONEY}$")), None
     if unit is None:
         unit = written.mode().sort()[0] if len(written) else ""
         if unit and not _is_unit(unit, parts["digits"].filter(units == unit), parts["digits"].count()):
@@ -125,9 +134,10 @@ def _without_unit(cells: pl.Series, unit: str | None) -> tuple[pl.Series, str]:
 
 def _is_unit(unit: str, digits: pl.Series, numbers: int) -> bool:
     """A unit is on most cells. An unknown one needs many values too: "1st", "2A" and "3등급" are labels."""
-    if re.fullmatch(CURRENCY, unit):
+    if re.fullmatch(_MONEY, unit):
         return True
-    return 2 * len(digits) > numbers and (unit.lower() in UNITS or digits.n_unique() > 2 * _FEW_LEVELS)
+    usual = (unit.lower() if len(unit) > 1 else unit) in UNITS
+    return 2 * len(digits) > numbers and (usual or digits.n_unique() > 2 * _FEW_LEVELS)
 
 
 def _by_mark(digits: pl.Series, mark: str) -> pl.Series:
@@ -187,8 +197,10 @@ def _codes(cells: pl.Series, parsed: Parsed) -> Counter[str]:
         return Counter(long[:3] if 2 * len(long) > len(sample(cells)) else ())
     if cells.head(8).str.starts_with(" ").any():
         cells = cells.str.strip_chars(PADDING)
-    padded = cells.filter(cells.str.starts_with("0") & (cells.str.len_bytes() > 1))
-    padded = padded.filter(padded.str.contains(r"^[0-9]+\s*$")) if len(padded) else padded
+    padded = cells.filter(cells.str.starts_with("0"))
+    if padded.str.len_bytes().max() in (None, 1):
+        return Counter()
+    padded = padded.filter(padded.str.contains(r"^[0-9]{2,}\s*$"))
     if not len(padded):
         return Counter()
     # One 05 among 7, 12 and 130 is a slip. Among 10115 and 80331, a single 01067 is a postcode.

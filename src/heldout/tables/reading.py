@@ -119,7 +119,8 @@ def _named(source: Source, known: Sequence[Column]) -> tuple[list[str], dict[int
     taken, repeats, names = set(written), Counter[str](), []
     for at, name in enumerate(written):
         repeats[name] += 1
-        if not name or repeats[name] > 1:
+        # Polars takes * and ^a$ for patterns, even as a Series' own name.
+        if not name or repeats[name] > 1 or name == "*" or name[0] + name[-1] == "^$":
             name = f"{name}_{repeats[name]}" if name else f"column_{at + 1}"
             while name in taken:
                 name += "_"

@@ -36,6 +36,7 @@ class Text:
 
     file: File
     raw: IO[bytes]
+    unpacked: IO[bytes] | gzip.GzipFile
     stream: io.TextIOWrapper
 
     def lines(self, characters: int = 0) -> str:
@@ -46,9 +47,9 @@ class Text:
                 f"{self.file.name} has a line longer than the limit of {limits.LINE_CHARACTERS:,} characters. "
                 "Check that it is a table, with one row a line."
             )
-        if self.file.is_gzip and (unpacked := self.stream.buffer.tell()) > _UNPACKED_BEFORE_JUDGING:
+        if self.file.is_gzip and self.unpacked.tell() > _UNPACKED_BEFORE_JUDGING:
             # A gzip file does not state its size reliably, so it is projected from the part read.
-            expected = unpacked * self.file.size / self.raw.tell()
+            expected = self.unpacked.tell() * self.file.size / self.raw.tell()
             limits.check_unpacked(expected, self.file.size, limits.GZIP_BYTES, self.file.name, "Unpack it first.")
         return text + rest
 
@@ -57,12 +58,13 @@ class Text:
 def open_text(file: File, encoding: str | None) -> Iterator[Text]:
     """Errors of decoding and unpacking, which arise as the file is read, leave as `InputError`."""
     with file.open() as raw:
+        unpacked = gzip.GzipFile(fileobj=raw) if file.is_gzip else raw
         try:
-            stream = io.TextIOWrapper(gzip.GzipFile(fileobj=raw) if file.is_gzip else raw, encoding or "utf-8-sig")  # type: ignore[type-var]
+            stream = io.TextIOWrapper(unpacked, encoding or "utf-8-sig")
         except LookupError:
             raise InputError(f'--encoding "{encoding}" is not known. Try utf-8, cp949, cp1252 or utf-16.') from None
         try:
-            yield Text(file, raw, stream)  # type: ignore[arg-type]
+            yield Text(file, raw, unpacked, stream)
         except UnicodeError:
             raise InputError(f"{file.name} is not {encoding or 'UTF-8'} text. {ENCODING_HINT}") from None
         except (EOFError, gzip.BadGzipFile, zlib.error):
