@@ -123,13 +123,14 @@ def share(
 
 
 Term = Callable[[Predictions, slice], Floats]
+Terms = dict[Term, tuple[Literal[1, 2], ...]]
 
 
 @dataclass(frozen=True)
 class Sums:
     """A function of weighted sums: `formula(predictions, total weight, one sum per term and power)`."""
 
-    terms: dict[Term, tuple[Literal[1, 2], ...]]
+    terms: Terms
     formula: Callable[..., Any]
 
     def _totals(self, predictions: Predictions, weight: Array | None) -> list[Any]:

@@ -41,7 +41,26 @@ class Predictions:
 
     def take(self, rows: Any) -> Self:
         per_row = {name: pick(getattr(self, name), rows) for name in ("truth", "score", "predicted", "weight")}
-        return replace(self, **per_row, payoffs=pick_payoffs(self.payoffs, rows))
+        taken = replace(self, **per_row, payoffs=pick_payoffs(self.payoffs, rows))
+        if "are_probabilities" in vars(self):  # a few raw scores may happen to lie between 0 and 1
+            vars(taken)["are_probabilities"] = self.are_probabilities
+        return taken
+
+    def at(self, threshold: float) -> Self:
+        """The same scores at another threshold, without sorting them again."""
+        moved = replace(self, threshold=threshold)
+        vars(moved).update(
+            {name: kept for name, kept in vars(self).items() if name in ("ranking", "are_probabilities")}
+        )
+        return moved
+
+    def against_rest(self, code: int) -> "Predictions":
+        """One of many classes as the positive one."""
+        score = None if self.score is None else self.score[:, code]
+        alone = Predictions("binary", self.truth == code, score, self.labels == code, self.weight)
+        if score is not None and code in self.class_rankings:
+            vars(alone)["ranking"] = self.class_rankings[code]
+        return alone
 
     @cached_property
     def labels(self) -> Array:

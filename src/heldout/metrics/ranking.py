@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -106,4 +107,10 @@ def spaced(ordered: Array, most: int) -> Array:
     """The distinct values among at most `most` evenly spaced entries of a sorted array, both ends included."""
     if len(ordered) > most:
         ordered = ordered[np.linspace(0, len(ordered) - 1, most).round().astype(int)]
+    return ordered[run_starts(ordered)]
+
+
+def distinct(*parts: Any) -> Floats:
+    """The values of all parts, ascending and each once."""
+    ordered = np.sort(np.concatenate(parts))
     return ordered[run_starts(ordered)]

@@ -11,7 +11,7 @@ from heldout.arrays import Integers, Mask, Task
 from heldout.errors import InputError
 from heldout.messages import say
 from heldout.metrics import formulas as f
-from heldout.metrics.forms import Concordance, Confusion, Median, OneVsRest, Ranked, Sums, mean, share
+from heldout.metrics.forms import Concordance, Confusion, Median, OneVsRest, Ranked, Sums, Terms, mean, share
 from heldout.metrics.metric import Metric
 from heldout.metrics.predictions import Predictions
 
@@ -64,7 +64,8 @@ regression: Maker = partial(Metric, tasks=("regression",), needs="numbers", high
 
 AUC, AVERAGE_PRECISION = Concordance(f.roc_auc), Ranked(f.average_precision)
 ACCURACY = share(lambda c: c.right, lambda c: c.rows)
-FIT: dict = {f.error: (2,), f.shifted_truth: (1, 2)}  # type: ignore[type-arg]
+ERROR_RATE = share(lambda c: c.rows - c.right, lambda c: c.rows)
+FIT: Terms = {f.error: (2,), f.shifted_truth: (1, 2)}
 LOWEST_PARTIAL_AUC = (1 - f.PARTIAL_AUC_LIMIT) / (2 - f.PARTIAL_AUC_LIMIT)
 
 # fmt: off
@@ -112,7 +113,7 @@ _RECORDS = (
 
     classes("accuracy", say("Accuracy"), say("The share of rows predicted rightly."), ACCURACY, headline=True),
     classes("error_rate", say("Error rate"), say("The share of rows predicted wrongly."),
-        share(lambda c: c.rows - c.right, lambda c: c.rows), higher_is_better=False),
+        ERROR_RATE, higher_is_better=False),
     classes("balanced_accuracy", say("Balanced accuracy"),
         say("The share predicted rightly within each class, averaged, so that a rare class counts in full."),
         Confusion(f.balanced_accuracy), undefined=ONE_CLASS),

@@ -12,7 +12,7 @@ from heldout.arrays import Array, Floats
 from heldout.errors import InputError
 from heldout.metrics.formulas import payoff_of
 from heldout.metrics.predictions import Predictions, Sampling
-from heldout.metrics.ranking import run_starts, spaced
+from heldout.metrics.ranking import distinct, run_starts, spaced
 from heldout.metrics.resampling import draw_units, pooled_units
 
 SEARCHES = ("youden", "closest", "f1", "profit")
@@ -166,9 +166,7 @@ def stability(
 ) -> list[Stability]:
     """Choose again in each resample, among a few hundred thresholds that include the `chosen` ones."""
     rng, ranking = np.random.default_rng(seed), predictions.ranking
-    edges = np.concatenate([spaced(ranking.hits, GRID), [value for _, value in chosen if math.isfinite(value)]])
-    edges = np.sort(edges)
-    edges = edges[run_starts(edges)]
+    edges = distinct(spaced(ranking.hits, GRID), [value for _, value in chosen if math.isfinite(value)])
     units, length = pooled_units(len(predictions.truth), sampling, UNITS, rng)
     tables = _totals_by_unit(predictions, edges, units)
     counts = draw_units(len(tables[0]), length, DRAWS, rng)

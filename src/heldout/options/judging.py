@@ -29,7 +29,10 @@ class JudgeOptions(TargetOptions, ReportOptions):
         objects=True,
     )
     profit: Any = option(
-        None, "Payoffs, such as tp=0,fp=-1,fn=-5,tn=0. A value may be a column's name.", "Deciding", objects=True
+        None,
+        "Payoffs, such as tp=0,fp=-1,fn=-5,tn=0; a value may be a column's name. For many classes: 'cat->dog=-2'.",
+        "Deciding",
+        objects=True,
     )
     slice: tuple[str, ...] = option((), "Column whose segments are scored one by one.", "Judging")
     require: tuple[str, ...] = option(
@@ -44,3 +47,6 @@ class ScoreOptions(JudgeOptions, ReadOptions):
     predicted: tuple[str, ...] = option((), "Column of predicted labels or numbers. One per model.", "Target")
     probability: tuple[str, ...] = option((), "Column of one class's probability. One per class.", "Target")
     metric: tuple[str, ...] = option((), "Compute only these metrics.", "Judging")
+    predictors: int | None = option(
+        None, "Number of predictors in the linear model, for adjusted R².", "Judging", int, low=0
+    )

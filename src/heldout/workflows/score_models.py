@@ -1,0 +1,185 @@
+"""From the columns that `score` was given to a target and each model's output."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from heldout.arrays import Array, Integers
+from heldout.errors import InputError
+from heldout.messages import listing, say
+from heldout.options.judging import ScoreOptions
+from heldout.tables.table import match_column
+from heldout.tables.target import (
+    Target,
+    find_label,
+    infer_target,
+    infer_task,
+    labels_of,
+    numbers_of,
+    regression_target,
+    usual_partner,
+)
+
+ROUNDING = 0.005  # each probability may have been rounded to two decimals
+MOST_ROUNDING = 0.05
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The exact names of the columns that hold the truth and the predictions."""
+
+    truth: str
+    score: list[str]
+    predicted: list[str]
+    probability: list[str]
+
+    @property
+    def predictions(self) -> list[str]:
+        return [*self.score, *self.predicted, *self.probability]
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """One model's scores, probabilities, class codes or numbers."""
+
+    name: str
+    kind: Literal["scores", "probabilities", "labels", "numbers"]
+    values: Array
+
+
+def find_columns(names: list[str], options: ScoreOptions) -> Columns:
+    def found(option: str) -> list[str]:
+        return [match_column(names, each, f"--{option}") for each in getattr(options, option)]
+
+    truth = match_column(names, options.truth or "", "--truth")
+    columns = Columns(truth, found("score"), found("predicted"), found("probability"))
+    for name in columns.predictions:
+        if name == truth or columns.predictions.count(name) > 1:
+            raise InputError(f'Column "{name}" is given twice. Name each column of truth or predictions once.')
+    return columns
+
+
+def find_target(frame: pl.DataFrame, columns: Columns, options: ScoreOptions) -> Target:
+    """Unlike a training table, a few rows of predictions need not show every class, so the predictions have a say."""
+    truth = frame[columns.truth]
+    if columns.probability or columns.score:
+        if options.task == "regression":
+            raise InputError(
+                "A regression model's numbers go in --predicted. --score and --probability are for classes."
+            )
+        task = options.task or ("binary" if columns.score else "multiclass")
+    elif reason := _regression_reason(frame, columns, options):
+        return regression_target(truth, reason, options.positive)
+    else:
+        task = options.task or "multiclass"
+    if columns.score and (count := truth.n_unique()) > 2:
+        raise InputError(
+            f'--score needs two classes, but "{truth.name}" has {count:,} distinct values. '
+            "For many classes give one --probability for each; for predicted numbers use --predicted."
+        )
+    target = infer_target(truth, task, options.positive, _unseen_classes(frame, columns, options))
+    reason = say("The truth and the predictions hold {count:,} classes.", count=len(target.classes))
+    return target if options.task else replace(target, task_reason=reason)
+
+
+def _regression_reason(frame: pl.DataFrame, columns: Columns, options: ScoreOptions) -> str | None:
+    truth = frame[columns.truth]
+    if options.task or not truth.dtype.is_numeric():
+        return say("--task says so.") if options.task == "regression" else None
+    task, reason = infer_task(truth)
+    if task == "regression" and (truth != truth[0]).any():
+        return reason
+    labels = labels_of(truth)
+    numbers = [frame[name] for name in columns.predicted if frame[name].dtype.is_numeric()]
+    if set(labels) <= {0, 1} or set(labels) <= {-1, 1}:
+        for series in numbers:
+            if (series != series.floor()).any():
+                raise InputError(
+                    f'"{truth.name}" holds classes, but --predicted "{series.name}" holds fractions. '
+                    "Give scores or probabilities with --score, or use --task regression."
+                )
+        return None
+    few = len(truth) < 2 * len(labels)
+    strays = (not set(labels_of(each)) <= set(labels) if few else (each != each.floor()).any() for each in numbers)
+    if len(labels) == 1 or any(strays):
+        return say("The truth and the predictions are numbers that do not look like the same few classes.")
+    return None
+
+
+def _unseen_classes(frame: pl.DataFrame, columns: Columns, options: ScoreOptions) -> list[Any]:
+    """Classes that the truth lacks: those with a probability column, or else the second of two."""
+    truth = frame[columns.truth]
+    if columns.probability:
+        labels = labels_of(truth)
+        named = [name.removeprefix("probability_") for name in columns.probability if _class_of(name, labels) is None]
+        if len(named) + len(labels) > len(columns.probability):
+            return []  # some class has no column, which reading the probabilities reports
+        return [_like(truth, name) for name in named]
+    if (truth != truth[0]).any():
+        return []
+    others = [label for name in columns.predicted for label in labels_of(frame[name])] + [options.positive]
+    others = [_like(truth, each) for each in others if each is not None and find_label(each, [truth[0]]) is None]
+    partner = others[0] if others else usual_partner(truth[0])
+    if partner is None and options.positive is None:
+        raise InputError(
+            f'"{truth.name}" is "{truth[0]}" in every row, so the positive class is unknown. Name it with --positive.'
+        )
+    return [f"not {truth[0]}" if partner is None else partner]
+
+
+def _like(truth: pl.Series, label: Any) -> Any:
+    """A label in the truth's own type."""
+    if truth.dtype == pl.Boolean:
+        return not truth[0]
+    converted = pl.Series([label]).cast(truth.dtype, strict=False)[0]
+    if converted is None:
+        raise InputError(
+            f'"{label}" cannot be a class of "{truth.name}", whose labels are {listing(labels_of(truth))}. '
+            "Spell the labels alike."
+        )
+    return converted
+
+
+def _class_of(column: str, labels: Any) -> int | None:
+    exact = find_label(column, labels)
+    return find_label(column.removeprefix("probability_"), labels) if exact is None else exact
+
+
+def read_outputs(frame: pl.DataFrame, columns: Columns, target: Target, numbers: Integers) -> list[Output]:
+    outputs = []
+    for name in columns.score:
+        values = numbers_of(frame[name], "--score")
+        outputs.append(Output(name, "probabilities" if 0 <= values.min() <= values.max() <= 1 else "scores", values))
+    if columns.probability:
+        values = _probabilities(frame, columns.probability, target, numbers)
+        name = "probabilities" if "probabilities" not in columns.predictions else ", ".join(columns.probability)
+        outputs.append(Output(name, "probabilities", values[:, 1].copy() if target.task == "binary" else values))
+    for name in columns.predicted:
+        outputs.append(Output(name, "numbers" if target.task == "regression" else "labels", target.encode(frame[name])))
+    return outputs
+
+
+def _probabilities(frame: pl.DataFrame, names: list[str], target: Target, numbers: Integers) -> Array:
+    by_class = {_class_of(name, target.classes): name for name in names}
+    if len(names) != len(target.classes) or set(by_class) != set(range(len(names))):
+        raise InputError(
+            f"--probability needs one column for each class, named as the class or probability_<class>. "
+            f"The classes are {listing(target.classes, 10)}, and the columns are {listing(names, 10)}. "
+            "For two classes, --score with the positive class's probability is enough."
+        )
+    values = np.column_stack([numbers_of(frame[by_class[code]], "--probability") for code in range(len(names))])
+    sums = values.sum(axis=1)
+    rounded = np.abs(values[:1000] - values[:1000].round(2)).max() < 1e-9
+    tolerance = min(len(names) * (ROUNDING if rounded else ROUNDING / 10), MOST_ROUNDING) + 1e-9
+    wrong = (np.abs(sums - 1) > tolerance) | (values.min(axis=1) < 0) | (values.max(axis=1) > 1)
+    if wrong.any():
+        first = int(wrong.argmax())
+        raise InputError(
+            f"Probabilities must lie between 0 and 1 and sum to 1, but those in row {numbers[first]} (counted from 0) "
+            f"run from {values[first].min():g} to {values[first].max():g} and sum to {sums[first]:g}. "
+            f"Rows like it: {wrong.sum():,}. Check that each class's column is given with --probability."
+        )
+    # Rounding may leave a sum above 1, which would flatter the log loss.
+    return values / sums[:, None] if np.abs(sums - 1).max() > 1e-9 else values
