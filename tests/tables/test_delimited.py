@@ -117,7 +117,7 @@ def test_one_column(read, text, values):
 
 
 @pytest.mark.parametrize(
-    "text", [BODY, "1,2\n5,3\n2,9\n", "0,1\n1,1\n0,0\n", "a,x\nb,x\na,y\n", "?,1.5\n2,2.5\n3,1.5\n"]
+    "text", [BODY, "1,2\n5,3\n2,9\n", "0,1\n1,1\n0,0\n", "red,x\nblue,x\nred,y\n", "?,1.5\n2,2.5\n3,1.5\n"]
 )
 def test_a_first_row_of_data_names_the_option(read, text):
     with pytest.raises(InputError, match=r"looks like data.*--no-header"):
@@ -154,6 +154,8 @@ def test_years_and_numbers_as_names(read, text):
         (CLEAN.replace("\nann", "\n-,-,-\nann"), "Line 2 .* units"),
         (CLEAN + "Total,17,20.25\n", 'totals row \\("Total"\\)'),
         (CLEAN + "\n합계,17,\n", "totals row"),
+        (CLEAN.replace("\nann", "\n전체,17,20.25\nann"), "first row .* totals row"),
+        (CLEAN + "\nSource: a survey,,\n", "looks like a note"),
         (CLEAN + ",17,20.25\n", "totals row: it holds the sums"),
     ],
 )
@@ -163,6 +165,14 @@ def test_odd_rows_name_the_cause_and_the_option(read, text, message):
     table = read(text, odd_rows="skip")
     assert table.frame.equals(read(CLEAN).frame)
     assert [(finding.code, finding.evidence["count"]) for finding in table.findings] == [("odd_rows_skipped", 1)]
+
+
+def test_a_note_does_not_hide_the_totals_above_it(read):
+    assert read(CLEAN + "Total,17,20.25\nNote: rounded,,\n", odd_rows="skip").frame.height == 5
+
+
+def test_data_above_a_blank_row_is_no_note(read):
+    assert read("a,b\n1,?\n\nfoo,bar\n2,3\n4,5\n6,7\n8,9\n").frame.shape == (6, 2)
 
 
 def test_odd_rows_can_be_kept(read):

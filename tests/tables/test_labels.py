@@ -34,6 +34,11 @@ def test_a_boolean_takes_its_commonest_spellings(column):
     assert (found.type, found.labels, codes) == ("boolean", ("No", "Yes"), {"spellings_merged"})
 
 
+def test_none_beside_true_and_false_is_missing(column):
+    values, known, _ = column(["True", "None", "False"])
+    assert (values, column(["None"], known)[0]) == (["True", None, "False"], [None])
+
+
 def test_a_few_words_among_zeros_and_ones_are_not_lost(column):
     assert column(["0", "1"] * 30 + ["yes"])[0][-1] == "1"
 

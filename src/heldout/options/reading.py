@@ -15,7 +15,7 @@ class ReadOptions(Options):
     no_header: bool = option(False, "The first row is data; columns are column_1, column_2, ...", "Reading", bool)
     odd_rows: str = option(
         "stop",
-        "What to do about a ragged, units or totals row: stop with a message, skip it, or keep it as data.",
+        "What to do about a ragged row, or one of units, totals or notes: stop, skip it, or keep it as data.",
         "Reading",
         choices=("stop", "skip", "keep"),
     )

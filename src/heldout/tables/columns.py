@@ -47,7 +47,7 @@ def joined(parts: list[Parsed]) -> Parsed | None:
     if len(marks) > 1 or len(units) > 1:
         return None
     dtype = pl.Int64 if all(part.values.dtype == pl.Int64 for part in parts) else pl.Float64
-    values = pl.concat([part.values.cast(dtype) for part in parts], rechunk=True)
+    values = pl.concat([part.values.cast(dtype) for part in parts])
     grouped = any(part.column.grouped for part in parts)
     column = Column("", "number", decimal="".join(marks), grouped=grouped, unit="".join(units))
     doubts = [part.doubt for part in parts if part.column.decimal]

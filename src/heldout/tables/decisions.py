@@ -109,8 +109,8 @@ NOTES_SKIPPED = Rule(
 ROWS_SKIPPED = Rule(
     code="odd_rows_skipped",
     severity="warning",
-    when="Ragged, units or totals rows were left out under --odd-rows skip.",
-    message="Ragged, units or totals rows were left out, and have no row number (rows: {count:,}).",
+    when="Ragged rows, or rows of units, totals or notes, were left out under --odd-rows skip.",
+    message="Ragged rows, or rows of units, totals or notes, were left out and have no row number (rows: {count:,}).",
     remedy="Correct them in the file if they hold real data.",
 )
 COLUMNS_RENAMED = Rule(

@@ -101,6 +101,7 @@ def _pieces(layout: _Layout, at_start: dict[str, object], positions: Sequence[in
         piece = odd.without_fillers(piece, layout.names)
         if not len(piece[0]):
             continue
+        piece = piece if len(waiting[0]) else odd.without_leading_total(piece)
         # A handful of last rows is too few to tell a totals row or a column's type by.
         extended = not extended and len(piece[0]) < min(HEAD_ROWS, len(waiting[0]) / 2)
         if extended:
@@ -108,7 +109,7 @@ def _pieces(layout: _Layout, at_start: dict[str, object], positions: Sequence[in
         elif len(waiting[0]):
             yield [waiting[at] for at in positions]
         waiting = piece
-    waiting = odd.without_totals(waiting)
+    waiting = odd.without_footer(waiting)
     yield [waiting[at] for at in positions]
 
 

@@ -58,7 +58,7 @@ def _first_pass(source: Source, wanted: Wanted, style: Style) -> tuple[dict[int,
         height += len(piece[0]) if piece else 0
     positions = list(texts)
     with ThreadPoolExecutor(pl.thread_pool_size() if height > _ROWS_WORTH_THREADS else 1) as pool:
-        results = pool.map(lambda at: typed(pl.concat(texts.pop(at), rechunk=True), wanted[at], style), positions)
+        results = pool.map(lambda at: typed(pl.concat(texts.pop(at)), wanted[at], style), positions)
         columns = dict(zip(positions, results, strict=True))
     for at in list(numbers):
         if (whole := joined(numbers.pop(at))) and (parsed := settled(whole, wanted[at], style)):

@@ -96,7 +96,9 @@ def _first_with_names(rows: Sequence[Row], filled: list[int], kinds: dict[int, K
     if not wide:
         return filled[0]
     for before, at in pairwise(wide):
-        if _fit(rows[before], kinds)[0] > len(kinds) / 2 and len(rows[before]) >= used > 2:
+        # Of two columns, "Rows,344" fits as well as data does, but a note starts with a word.
+        starts_alike = kind_of(rows[before][0]) == kinds.get(0)
+        if starts_alike or (_fit(rows[before], kinds)[0] > len(kinds) / 2 and len(rows[before]) >= used > 2):
             break  # the data has begun
         cut_off = not any(rows[at - 1]) and _fit(rows[at], kinds) == (0, len(kinds))
         partial = sum(map(bool, rows[wide[0]])) < sum(map(bool, rows[at])) or rows[before][0].startswith("#")
@@ -117,6 +119,8 @@ def _is_data(first: Row, below: Sequence[Row], kinds: dict[int, Kind]) -> bool:
         return False
     if fitting:
         return not _numbers_are_names(first, below, kinds)
+    if len(first) < 4 and all(len(cell) == 1 for cell in first):
+        return False  # y above y and n
     # Only words: a name seldom comes back as a value of its own column.
     recurring = sum(bool(cell) and any(row[at] == cell for row in below) for at, cell in enumerate(first[:20]))
     return 2 * recurring > len(first[:20])

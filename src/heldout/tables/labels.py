@@ -26,6 +26,8 @@ def infer_labels(cells: pl.Series, escaped: bool) -> Parsed:
     words = _counted(levels) if len(levels) <= 5 * _MOST_LABELS else short
     kept = _kept_markers(words)
     missing = Counter({word: count for word, count in short.items() if _is_marker(word) and word not in kept})
+    if {word.lower() for word in words - missing} == {"false", "true", "none"}:
+        missing.update({word: count for word, count in words.items() if word.lower() == "none"})
     distinct = len(words if words is not short else levels) - len(missing)
     words -= missing
     column = Column("", "category", kept=kept)
@@ -45,6 +47,9 @@ def read_labels(cells: pl.Series, known: Column, escaped: bool) -> Parsed:
     missing = Counter({word: count for word, count in words.items() if _is_marker(word) and word not in known.kept})
     if known.type == "boolean":
         sides = known.labels or ("false", "true")
+        missing.update(
+            {word: count for word, count in words.items() if word.lower() == "none" and sides[1].lower() == "true"}
+        )
         respelt = {word: sides[side] for word in words if (side := _side(word)) is not None}
     else:
         stored = {_key(label): label for label in known.labels} | {_key(old): new for old, new in known.spellings}

@@ -43,22 +43,18 @@ def infer_numbers(cells: pl.Series, mark: str) -> Parsed | None:
 
 def read_numbers(cells: pl.Series, mark: str, unit: str | None) -> Parsed:
     """Read whatever is a number. Without `mark` the column chooses it, and likewise without `unit`."""
-    first = [cell for cell in cells.head(3).to_list() if cell]
+    first = [cell for cell in cells.head(6).to_list() if cell]
     if any(cell != cell.strip() for cell in first):
         cells = cells.str.strip_chars(PADDING)
     if all(cell.strip(" -").isdecimal() for cell in first):
         whole = cells.cast(pl.Int64, strict=False)
         if whole.null_count() == cells.null_count():
             return Parsed(whole, Column("", "number"), {"stray": Counter(), "oversized": Counter()})
-    values = cells.cast(pl.Float64, strict=False)
-    if mark != "," and _all_plain(cells, values):
-        shown, doubt = _plain_mark(cells)
-        parsed = Parsed(values, Column("", "number", decimal=shown), doubt="" if mark else doubt)
-        digits = cells
-    else:
+    digits, parsed = cells, _plain(cells, first, mark)
+    if not parsed:
         digits, unit = _without_unit(cells, unit)
         parsed = _either_mark(digits, mark, unit)
-        values = parsed.values
+    values = parsed.values
     finite = finite_numbers(values)
     exact = finite.values
     if exact.dtype == pl.Float64 and _largest(exact) >= _EXACT_WHOLE:
@@ -91,9 +87,18 @@ def _largest(values: pl.Series) -> float:
     return max(abs(float(end or 0)) for end in (values.min(), values.max()))  # type: ignore[arg-type]
 
 
-def _all_plain(cells: pl.Series, values: pl.Series) -> bool:
-    """Whether no cell with a digit in it is left over after a plain cast."""
-    return values.null_count() == cells.null_count() or not cells.filter(values.is_null()).str.contains(r"\d").any()
+def _plain(cells: pl.Series, first: list[str], mark: str) -> Parsed | None:
+    """The quick way, where every cell with a digit in it is a bare number with the same decimal mark."""
+    commas = mark != "." and any("," in cell and not re.match(_EITHER_WAY, cell) for cell in first)
+    if commas and cells.str.contains(".", literal=True).any():
+        return None
+    values = (cells.str.replace(",", ".", literal=True) if commas else cells).cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count() and cells.filter(values.is_null()).str.contains(r"\d").any():
+        return None
+    shown, doubt = (",", "") if commas else _plain_mark(cells)
+    if mark and shown not in ("", mark):
+        return None
+    return Parsed(values, Column("", "number", decimal=shown), doubt="" if mark else doubt)
 
 
 def _plain_mark(cells: pl.Series) -> tuple[str, str]:
@@ -116,8 +121,8 @@ def _without_unit(cells: pl.Series, unit: str | None) -> tuple[pl.Series, str]:
     if not cells.str.contains(r"[0-9].*[^0-9.,]|[^0-9.,\-].*[0-9]|[^[:ascii:]]").any():
         return cells, ""
     # Accountants write (12) and 12- for -12, and an apostrophe is left by the CSV escape.
-    cells = cells.str.normalize("NFKC").str.replace_many(["−", "–", "’"], ["-", "-", "'"]).str.strip_prefix("'")
-    cells = cells.str.replace(r"^\((.*)\)$|^(.*[0-9])-$", "-${1}${2}")
+    cells = cells.str.normalize("NFKC").str.replace_many(["−", "–", "’"], ["-", "-", "'"])
+    cells = cells.str.replace(r"^\((.*)\)$|^(.*[0-9])-$|^'-(.*)$", "-${1}${2}${3}").str.replace(r"^'\+", "")
     parts = cells.str.extract_groups(_AROUND).struct.unnest()
     units = parts["before"].fill_null("") + parts["after"].fill_null("")
     written = units.filter(units != "")

@@ -157,7 +157,10 @@ def _bounded(cells: Counter[str]) -> Counter[str]:
 def _table(source: Source, names: list[str], columns: dict[int, Parsed], stored: Wanted) -> Table:
     frame = pl.DataFrame([parsed.values.alias(names[at]) for at, parsed in columns.items()])
     if not frame.height:
-        raise InputError(f"{source.name} has column names but no rows. Check that it was saved or exported in full.")
+        hint = ", or give --no-header if its one row is data" if source.is_sheet else ""
+        raise InputError(
+            f"{source.name} has column names but no rows. Check that it was saved or exported in full{hint}."
+        )
     records = {names[at]: column_record(parsed.column, parsed.seen) for at, parsed in columns.items()}
     reading = {**source.reading, "columns": {name: record for name, record in records.items() if record}}
     if source.reading.get("header_line", 1) is not None:

@@ -12,9 +12,13 @@ from heldout.tables.cells import blank, kind_of
 from heldout.tables.columns import as_text
 from heldout.tables.header import Header, Row
 from heldout.tables.source import Piece
+from heldout.tables.table import tidy
 
 _SUMS = r"(grand |sub-?)?totals?|sum|summe|gesamt|합 ?계|총 ?계|소 ?계|총 ?합계?|계|전체|合計|合计"
 _TOTAL = re.compile(rf"(?i)(?:(?P<sum>{_SUMS})|average|mean|평균) ?(:|\(.*\))?")
+_FOOTNOTE = re.compile(r"(?i)\s*(※|[*#] |(sources?|notes?|출처|자료|주석?|비고) ?[0-9]?[:)])")
+_LABEL_COLUMNS = 20
+_ROWS_COMPARED = 1000
 _NOTES_SHOWN = 5
 
 
@@ -67,10 +71,24 @@ class OddRows:
                 piece = [cells.filter(~matches) for cells in piece]
         return piece
 
-    def without_totals(self, piece: Piece) -> Piece:
-        """Leave out the rows at the very end that call themselves a total or an average."""
-        while len(piece[0]) > 2 and (label := _total_label(piece)):
-            if self.keeps("totals", f'The last row of {self.name} looks like a totals row ("{label}").'):
+    def without_leading_total(self, piece: Piece) -> Piece:
+        """Official statistics put the totals first."""
+        label = len(piece[0]) > 2 and _total_label([cells[0] for cells in piece], piece, slice(1, _ROWS_COMPARED))
+        if label and not self.keeps("totals", f'The first row of {self.name} looks like a totals row ("{label}").'):
+            return [cells.slice(1) for cells in piece]
+        return piece
+
+    def without_footer(self, piece: Piece) -> Piece:
+        """Leave out the rows at the very end that call themselves a total, an average or a note."""
+        while len(piece[0]) > 2:
+            last = [cells[-1] for cells in piece]
+            if len(last) > 1 and not any(last[1:]) and _FOOTNOTE.match(str(last[0])):
+                kind, looks = "note", f'a note ("{last[0][:40]}")'
+            elif label := _total_label(last, piece, slice(-_ROWS_COMPARED, -1)):
+                kind, looks = "totals", f'a totals row ("{label}")'
+            else:
+                break
+            if self.keeps(kind, f"The last row of {self.name} looks like {looks}."):
                 break
             piece = [cells.head(-1) for cells in piece]
         return piece
@@ -95,25 +113,27 @@ def _is_name(cells: pl.Series, name: str) -> pl.Series:
     return cells.eq_missing(name) if cells.dtype == pl.String else pl.repeat(False, len(cells), eager=True)
 
 
-def _total_label(piece: Piece) -> str:
-    """The last row's label, if it names a total and the row is unlike those above. "Average" can be a rating."""
-    last = [str(cells[-1] if cells[-1] is not None else "").strip() for cells in piece]
-    words = [at for at, cell in enumerate(last) if kind_of(cell) == "word"]
-    match = _TOTAL.fullmatch(last[words[0]]) if words else None
-    if not match or any(not _TOTAL.fullmatch(last[at]) for at in words):
+def _total_label(values: Sequence[object], piece: Piece, others: slice) -> str:
+    """A row's label, if it names a total and the row is unlike the others. "Average" can be a rating."""
+    row = ["" if value is None else tidy(str(value)) for value in values]
+    if not any(_TOTAL.fullmatch(cell) for cell in row[:_LABEL_COLUMNS]):
         return ""
-    above = [as_text(cells.head(-1).tail(1000)).drop_nulls().str.strip_chars() for cells in piece]
-    if (above[words[0]] == match[0]).any():
+    words = [at for at, cell in enumerate(row) if kind_of(cell) == "word"]
+    match = _TOTAL.fullmatch(row[words[0]])
+    if not match or any(not _TOTAL.fullmatch(row[at]) for at in words):
         return ""
-    for at, cells in enumerate(above):
-        kinds = {kind_of(cell) for cell in cells.head(10)} - {"missing"}
+    if as_text(piece[words[0]]).str.strip_chars().eq(match[0]).sum() > 1:
+        return ""
+    for at, column in enumerate(piece):
+        cells = as_text(column[others]).str.strip_chars()
+        kinds = {kind_of(cell) for cell in cells.drop_nulls().head(10)} - {"missing"}
         out_of_place = at in words and kinds and "word" not in kinds
-        unlabelled = not last[at] and kinds & {"word", "date"} and len(cells) >= min(len(piece[0]) - 1, 1000)
-        if out_of_place or unlabelled or (match["sum"] and _exceeds(last[at], cells)):
+        unlabelled = not row[at] and kinds & {"word", "date"} and not blank(cells).any()
+        if out_of_place or unlabelled or (match["sum"] and _exceeds(row[at], cells)):
             return match[0]
     return ""
 
 
 def _exceeds(cell: str, above: pl.Series) -> bool:
     numbers = pl.concat([above, pl.Series([cell])]).str.replace_all(r"[^0-9.]", "").cast(pl.Float64, strict=False)
-    return numbers[-1] is not None and bool((numbers.head(-1) < numbers[-1]).all())
+    return numbers[-1] is not None and numbers.count() > 1 and bool((numbers.head(-1) < numbers[-1]).all())

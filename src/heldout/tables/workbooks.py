@@ -47,7 +47,7 @@ def open_workbook(file: File, options: ReadOptions, expected: Collection[str]) -
     top = sheet.start[0] + 1
     body = rows[odd.first_data(header, head, range(top, top + len(head))) :]
     columns = [from_values(cells) for cells in (zip(*body, strict=True) if body else [()] * len(header.names))]
-    columns = odd.without_totals(odd.without_fillers(columns, header.names))
+    columns = odd.without_footer(odd.without_leading_total(odd.without_fillers(columns, header.names)))
     return Source(file.name, header.names, held(columns), odd.reading)
 
 
