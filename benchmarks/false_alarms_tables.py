@@ -85,6 +85,13 @@ def category(rng, coded):
     return Case(columns | {"c": labels[level], "y": outcome(rng, signal + rng.normal(size=levels)[level])})
 
 
+def many_values(rng):
+    columns, signal = honest(rng, 2000)
+    level = rng.integers(0, 200, 2000)
+    labels = np.char.add("city_", level.astype(str))
+    return Case(columns | {"c": labels, "y": outcome(rng, signal + rng.uniform(1, 6) * rng.normal(size=200)[level])})
+
+
 def few_values(rng):
     rows, width = size(rng), int(rng.integers(2, 14))
     shared = rng.normal(size=rows) * rng.uniform(0, 2)
@@ -213,6 +220,18 @@ def thresholded(rng):
     return Case(columns | {"c": signal, "y": np.digitize(signal, [[0.5], [-0.5, 1]][rng.integers(2)])}, {"c"})
 
 
+def questionnaire(rng):
+    columns, signal = honest(rng, size(rng))
+    items = {f"q{each}": np.digitize(signal + 2 * rng.normal(size=len(signal)), [-2, 0, 1, 3]) for each in range(20)}
+    return Case(columns | items | {"y": sum(items.values())}, set(items))
+
+
+def many_classes(rng):
+    columns, signal = honest(rng, size(rng))
+    code = rng.integers(0, 12, len(signal))
+    return Case(columns | {"c": np.char.add("D", code.astype(str)), "y": words(rng, 12)[code]}, {"c"})
+
+
 def days(rng, rows, span, start=START):
     return start + rng.integers(0, span, rows)
 
@@ -236,6 +255,12 @@ CLEAN = {
         with_column, lambda rng, rows: rng.lognormal(13, 1, rows).astype(int), effect=1, sort=True
     ),
     "evenly spread amounts": partial(with_column, lambda rng, rows: rng.integers(20_000, 200_000, rows), effect=1),
+    "amounts that never repeat": partial(
+        with_column, lambda rng, rows: rng.choice(np.arange(500, 9000), rows, replace=False), effect=1
+    ),
+    "ten-digit amounts": partial(with_column, lambda rng, rows: rng.normal(1.4e9, 5e7, rows).astype(int), effect=1),
+    "year of make with an effect": partial(with_column, lambda rng, rows: 2022 - rng.binomial(14, 0.4, rows), effect=1),
+    "category with 200 numbered values": many_values,
     "whole-number scores": partial(with_column, lambda rng, rows: rng.integers(300, 850, rows), effect=1.5),
     "birth date with an effect": partial(with_column, births, effect=1),
     "birth year with an effect": partial(with_column, lambda rng, rows: rng.integers(1940, 2005, rows), effect=1),
@@ -285,6 +310,14 @@ TRAPS = {
     "named bands of the target": partial(
         leaking, lambda rng, y: {"c": words(rng, 4)[np.digitize(y, [0.8, 1.1, 1.5])]}, "regression"
     ),
+    "twenty numbered bands of the target": partial(
+        leaking,
+        lambda rng, y: {"c": np.char.add("B", (y.argsort().argsort() * 20 // len(y)).astype(str))},
+        "regression",
+    ),
+    "total of twenty items": questionnaire,
+    "twelve classes relabelled": many_classes,
+    "a yes/no column per class": partial(leaking, lambda rng, y: {"c": y == "low", "d": y == "top"}, "multiclass"),
     "sum": partial(leaking, parts, "regression"),
     "difference": partial(leaking, partial(parts, sign=-1), "regression"),
     "two sums": partial(leaking, lambda rng, y: parts(rng, y) | parts(rng, y, names="ef"), "regression"),

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from heldout.arrays import Integers
+from heldout.arrays import Array, Integers
 from heldout.checks.names import says_key, says_subject
-from heldout.checks.values import evenly, is_flat
+from heldout.checks.structure_signals import Signals, likeness, trend
+from heldout.checks.values import evenly, is_flat, ranks_of
 from heldout.findings import Finding, Rule
 
 NEARLY_ALL = 0.95
@@ -83,12 +84,32 @@ def _was_handed_out(values: Integers) -> bool:
         return True
     if len(values) < FEWEST_FOR_SHAPE or values.min() < 0:
         return False
-    steps = np.diff(values)
-    in_order = bool((steps > 0).all() or (steps < 0).all())
     digits = len(str(values.min()))
     same_width = digits == len(str(values.max()))
     flat = is_flat(np.sort(values))
-    return (same_width and digits > CODE_DIGITS + 2) or (flat and (in_order or (same_width and digits >= CODE_DIGITS)))
+    return (same_width and digits > CODE_DIGITS + 2) or (
+        flat and (_in_order(values) or (same_width and digits >= CODE_DIGITS))
+    )
+
+
+def _in_order(values: Integers) -> bool:
+    steps = np.diff(values)
+    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= NEARLY_ALL)
+
+
+def measures_target(series: pl.Series, truth: Array) -> bool:
+    """Whether a supposed identifier is a measurement after all: scattered numbers that the target follows.
+
+    Counters and serial numbers in file order get no such hearing. When the target follows them, that is the leak.
+    """
+    if series.dtype != pl.Int64 or series.count() < FEWEST_ROWS or says_key(series.name) or says_subject(series.name):
+        return False
+    values = series.drop_nulls().to_numpy()
+    if _in_order(values) or np.median(np.diff(np.sort(values))) <= 1:
+        return False
+    target, ranks = Signals(series.to_frame(), truth[series.is_not_null().to_numpy()]).target, ranks_of(values)
+    bands = np.unique((ranks * 6).astype(np.intp), return_inverse=True)[1]
+    return max(trend(target, ranks).z, likeness(target, bands, np.bincount(bands)).z) >= 3
 
 
 IDENTIFIER = Screen(

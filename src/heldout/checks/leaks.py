@@ -7,7 +7,7 @@ import polars as pl
 
 from heldout.checks.leaks_formulas import products, sums
 from heldout.checks.leaks_probe import Probe, probe_of
-from heldout.checks.leaks_single import FEWEST_ROWS, Found, determiners, recodings, strength, suspects
+from heldout.checks.leaks_single import FEWEST_ROWS, Found, determiners, indicators, recodings, strength, suspects
 from heldout.findings import Finding, Rule
 from heldout.messages import listing
 from heldout.splits.layout import Layout
@@ -45,6 +45,16 @@ LEAKS = (
     ),
     Leak(
         Rule(
+            code="leak_indicators",
+            severity="warning",
+            when="Several columns follow from the class and together spell it out.",
+            message="Together, {columns} are the target in another form, so these were left out.",
+            remedy="If one of them is known before the target is, pass it to --keep.",
+        ),
+        indicators,
+    ),
+    Leak(
+        Rule(
             code="leak_sum",
             severity="warning",
             when="The target is an exact sum, difference or average of some columns.",
@@ -76,7 +86,7 @@ SUSPECT = Rule(
     code="leak_suspect",
     severity="warning",
     when="One to three columns each tell most of the target alone, but not all of it.",
-    message='"{column}" alone tells most of the target. It may just be a strong column, so it was kept.',
+    message='"{column}" alone tells much of the target. It may just be a strong column, so it was kept.',
     remedy='If it is recorded after the outcome, pass --drop "{column}".',
 )
 

@@ -1,4 +1,4 @@
-"""Sets of columns from which a numeric target follows by arithmetic."""
+"""Sets of columns from which the target follows by arithmetic."""
 
 from collections.abc import Callable, Iterator
 
@@ -9,7 +9,7 @@ from heldout.checks.leaks_probe import Probe
 from heldout.checks.leaks_single import Found
 from heldout.checks.values import evenly
 
-MOST_TERMS = 12
+TRIAL_TERMS, MOST_TERMS = 12, 40
 MOST_CELLS = 1_500_000
 FEWEST_ROWS = 16
 EXACT = 1e-5  # the share of the variance that rounding may leave
@@ -33,7 +33,8 @@ def products(probe: Probe) -> Found:
 def _formulas(probe: Probe, scale: Callable[[Floats], Floats]) -> Iterator[tuple[list[str], Floats]]:
     """Each set of two or more columns in which the target is exactly linear on this scale, with their weights."""
     names = [name for name in probe.columns if not probe.is_label(name)]
-    if not probe.numeric or len(names) < 2:
+    # A small count may have been taken for classes. Their codes then differ from it by a constant.
+    if len(names) < 2 or (not probe.numeric and probe.truth.max() < 2):
         return
     rows = evenly(probe.layout.size, int(np.clip(MOST_CELLS // len(names), 200, 1_000)))
     truth, matrix = scale(probe.truth[rows]), scale(np.array([probe.values[name][rows] for name in names]))
@@ -63,8 +64,9 @@ def _exact_terms(matrix: Floats, truth: Floats) -> tuple[list[int], Floats] | No
     basis = np.empty((0, len(truth)))
     terms: list[int] = []
     while left @ left > EXACT * total:
-        gains = np.where(unused > 1e-12 * lengths, (centred @ left) ** 2 / np.maximum(unused, 1e-300), 0)
-        if len(terms) >= min(MOST_TERMS, len(truth) // 4) or not gains.any():
+        gains = (centred @ left) ** 2 / np.where(unused > 1e-12 * lengths, unused, np.inf)
+        stalled = len(terms) >= TRIAL_TERMS and gains.max() < left @ left / MOST_TERMS
+        if stalled or len(terms) >= min(MOST_TERMS, len(truth) // 4) or not gains.any():
             return None
         terms.append(int(gains.argmax()))
         direction = centred[terms[-1]] - (basis @ centred[terms[-1]]) @ basis

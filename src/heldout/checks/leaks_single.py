@@ -22,13 +22,12 @@ MOST_SUSPECTS = 3
 
 def recodings(probe: Probe) -> Found:
     """Columns whose values line up with the target's: a copy, other labels or units, a log, bands of either."""
+    if not probe.numeric:
+        yield from (([name], {}) for name, values in probe.values.items() if _relabels(probe, values))
+        return
     by_target = np.argsort(probe.truth, kind="stable")
     sorted_truth, strong = probe.truth[by_target], set(probe.strong)
-    for name, values in probe.values.items() if probe.numeric else ((each, probe.values[each]) for each in strong):
-        if not probe.numeric:
-            if _relabels(probe, values):
-                yield [name], {}
-            continue
+    for name, values in probe.values.items():
         present = ~np.isnan(values[by_target])
         values, truth = values[by_target][present], sorted_truth[present]
         if len(values) < FEWEST_ROWS or not (name in strong or _may_line_up(values)):
@@ -40,9 +39,10 @@ def recodings(probe: Probe) -> Found:
 def _relabels(probe: Probe, values: Floats) -> bool:
     """One value per class and one class per value, in the rows where the column is filled in."""
     present = ~np.isnan(values)
-    truth, levels = probe.truth[present], np.unique(values[present], return_inverse=True)[1]
-    if len(truth) < FEWEST_ROWS:
+    truth, values = probe.truth[present], values[present]
+    if len(truth) < FEWEST_ROWS or np.ptp(values[truth == truth[0]]):
         return False
+    levels = np.unique(values, return_inverse=True)[1]
     sizes = np.bincount(levels)
     pairs = len(np.unique(levels * (truth.max() + 1) + truth))
     return pairs == len(sizes) == len(np.unique(truth)) and _no_accident(probe, sizes, labels=True)
@@ -117,6 +117,28 @@ def _step_between_rows(probe: Probe) -> float:
     return 1.0 if sorted_by_target else float(np.mean(np.sort(steps**2)[: int(DETERMINED * len(steps))])) * probe.share
 
 
+def _set_by_class(probe: Probe) -> list[str]:
+    """The columns that have one value in each class, and not the same in all."""
+    if (
+        probe.numeric
+        or (sizes := np.bincount(probe.truth)).max() < FEWEST_TO_DETERMINE
+        or probe.units < 10 * len(sizes)
+    ):
+        return []
+    order = np.argsort(probe.truth)
+    same_class = np.diff(probe.truth[order]) == 0
+    steps = ((name, np.diff(values[order]) != 0) for name, values in probe.values.items())
+    return [name for name, changes in steps if changes.any() and not changes[same_class].any()]
+
+
+def indicators(probe: Probe) -> Found:
+    """Columns that follow from the class and together spell it out, as one yes/no column per class does."""
+    if names := _set_by_class(probe):
+        rows = np.unique(probe.truth, return_index=True)[1]
+        if len(np.unique([probe.values[name][rows] for name in names], axis=1).T) == len(rows):
+            yield names, {}
+
+
 def _recalls(probe: Probe, name: str) -> tuple[Floats, Integers]:
     """The share of each class that the column gets right on held-out rows, and the class's size."""
     sizes = np.bincount(probe.truth)
@@ -174,9 +196,9 @@ def suspects(probe: Probe, names: list[str], others: bool) -> dict[str, float]:
     Unless there are `others`, one of `names` must remain to score without the suspects.
     """
     among = set(names) if probe.layout.size >= 2 * FEWEST_ROWS else set()
-    found = {}
-    for name in probe.strong:
-        if name in among and ((told := strength(probe, name)) >= SUSPECT or _betrays_a_class(probe, name)):
+    found, follows = {}, _set_by_class(probe)
+    for name in (name for name in dict.fromkeys([*follows, *probe.strong]) if name in among):
+        if (told := strength(probe, name)) >= SUSPECT or name in follows or _betrays_a_class(probe, name):
             found[name] = told
             if len(found) > MOST_SUSPECTS:
                 return {}

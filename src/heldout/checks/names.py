@@ -40,9 +40,10 @@ PERIOD = Words(
     "시점 기간 회차 주차 일차 일자 날짜 연월 년월 분기 期間 时期 日期",
 )
 ORIGIN = Words(
-    "birth born dob birthday birthdate birthyear yob built founded geburt geburtsdatum geburtstag geburtsjahr "
+    "birth born dob birthday birthdate birthyear yob built founded model manufacture manufactured construction vintage "
+    "geburt geburtsdatum geburtstag geburtsjahr "
     "baujahr naissance nacimiento nascimento nascita",
-    "생년월일 생일 생년 출생 출생일 출생년도 출생연도 生年月日 出生日期 生日",
+    "생년월일 생일 생년 출생 출생일 출생년도 출생연도 연식 건축년도 生年月日 出生日期 生日",
 )
 
 

@@ -54,13 +54,22 @@ class Candidate:
 
     @cached_property
     def levels(self) -> pl.Series:
-        return self.series.drop_nulls().unique().sort()
+        """The distinct values, sorted."""
+        rows = np.empty(len(self.sizes), np.intp)
+        rows[self.codes] = np.arange(len(self.codes))
+        return self.series.gather(rows).drop_nulls()
 
     @property
+    def clues(self) -> list[str]:
+        """The name, and a numbered label such as "patient_07" or "region 3", which says as much."""
+        label = self.levels[0]
+        return [self.series.name, *([label] if isinstance(label, str) and label[-1:].isdecimal() else [])]
+
+    @cached_property
     def named(self) -> bool:
-        name = self.series.name
-        keyed = says_key(name) and not CATEGORY.within(name) and len(self.levels) >= FEWEST_KEYED
-        return keyed or (says_subject(name) and len(self.levels) >= FEWEST_NAMED)
+        name, count = self.series.name, len(self.levels)
+        keyed = says_key(name) and not CATEGORY.within(name) and count >= FEWEST_KEYED
+        return keyed or (count >= FEWEST_NAMED and any(map(says_subject, self.clues)))
 
     @cached_property
     def dependence(self) -> Likeness:
@@ -145,7 +154,7 @@ def _fixes_target(column: Candidate) -> bool:
     return likeness(column.signals.target, column.codes, column.sizes).share > 0.9
 
 
-# What tells subjects from an ordinary category when the name does not. The dearest come last.
+# What tells subjects from an ordinary category when the name does not.
 SIGNS: tuple[Callable[[Candidate], bool], ...] = (
     _looks_coded,
     _collected_by_subject,
@@ -161,6 +170,8 @@ def _could_name_subjects(column: Candidate) -> bool:
     series = column.series
     if series.dtype not in (pl.String, pl.Int64) or series.null_count() > len(series) / 2 or says_period(series.name):
         return False
+    if series.dtype == pl.String and series.n_unique() < (FEWEST_NAMED if says_subject(series.name) else FEWEST_KEYED):
+        return False
     repeated = 1 - len(column.levels) / series.count()
     if column.named:
         return repeated >= 0.02 and bool(column.sizes.max() <= len(series) / 2)
@@ -175,8 +186,23 @@ def _signs_lacking(column: Candidate) -> int:
     """How many more signs it would take. A category's name, or a mere handful of plain words, needs one extra."""
     if column.named:
         return 0
-    ordinary = CATEGORY.within(column.series.name) or (len(column.levels) < 20 and not _looks_coded(column))
-    return SIGNS_NEEDED + ordinary - sum(sign(column) for sign in SIGNS)
+    shown = {sign for sign in SIGNS if sign(column)}
+    if _recodes_target(column):
+        return SIGNS_NEEDED
+    if any(map(CATEGORY.within, column.clues)):
+        return max(SIGNS_NEEDED + 1 - len(shown), not shown & {_collected_by_subject, _shows_in_most_inputs})
+    return SIGNS_NEEDED + (len(column.levels) < 20 and _looks_coded not in shown) - len(shown)
+
+
+def _recodes_target(column: Candidate) -> bool:
+    """Other labels for the classes, or bands of the target, fix it too. They are leaks, and no subjects."""
+    truth, count = column.signals.truth, len(column.sizes)
+    if not _fixes_target(column):
+        return False
+    if truth.dtype.kind != "f":
+        return bool(count < 2 * (truth.max() + 1))
+    changes = np.count_nonzero(np.diff(column.codes[np.argsort(truth)]))
+    return changes < count < len(np.unique(truth)) and not _has_fixed_trait(column)
 
 
 def find_group(columns: Iterable[pl.Series], signals: Signals) -> tuple[str | None, list[Finding]]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Integers
-from heldout.checks.names import ORIGIN, says_key, says_period, says_subject
+from heldout.checks.names import ORIGIN, PERIOD, says_key, says_period, says_subject
 from heldout.checks.structure_signals import Likeness, Signals, is_rough, level_means, likeness, trend
 from heldout.checks.values import codes_of, numbers_of
 from heldout.errors import InputError
@@ -27,12 +27,13 @@ MOST_MISSING = 0.1
 LEAST_Z = 3.8
 LEAST_SHARE = 0.02
 LIFETIME_YEARS = 15
+UNIX_TIME = 6e8
 # (lowest, highest, units in a year) of whole numbers that spell a year, a month, a day or a Unix time.
 CALENDARS = (
     (1_900, 2_100, 1),
     (190_001, 210_012, 100),
     (19_000_101, 21_001_231, 10_000),
-    (6e8, 2.2e9, 3.156e7),
+    (UNIX_TIME, 2.2e9, 3.156e7),
     (6e11, 2.2e12, 3.156e10),
 )
 CYCLES = (6, 7, 11, 12, 23, 24, 30, 31)
@@ -113,8 +114,15 @@ def _dates_the_row(series: pl.Series, dated: dict[str, Floats], group: Integers 
         return False
     if _in_row_order(years) or (group is not None and _in_row_order(years, group)) or _is_schedule(years):
         return True
-    has_clock = series.dtype == pl.Datetime and series.dt.time().n_unique() > 2
-    return has_clock or says_period(series.name) or bool(np.nanmax(years) - np.nanmin(years) <= LIFETIME_YEARS)
+    if says_period(series.name) or (series.dtype == pl.Datetime and series.dt.time().n_unique() > 2):
+        return True
+    if series.dtype == pl.Int64 and series.drop_nulls()[0] >= UNIX_TIME:
+        return PERIOD.within(series.name)
+    if np.nanmax(years) - np.nanmin(years) > LIFETIME_YEARS:
+        return False
+    # The years in which things were made thin out towards the oldest. The years of a record are about equally full.
+    sizes = np.unique(years[~np.isnan(years)], return_counts=True)[1][1:-1]
+    return bool(np.nanmax(years % 1) > 0 or not len(sizes) or sizes.max() <= 3 * sizes.min())
 
 
 def _counts_periods(series: pl.Series, signals: Signals, group: Integers | None) -> bool:

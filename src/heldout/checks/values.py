@@ -10,6 +10,11 @@ MICROSECONDS_PER_DAY = 86_400_000_000
 
 def codes_of(series: pl.Series) -> Integers:
     """Each value's place among the sorted distinct values, or -1 where it is missing."""
+    if series.dtype == pl.Int64 and len(series) and not series.has_nulls():
+        values = series.to_numpy()
+        if int(values.max()) - int(values.min()) < 4 * len(values):
+            values = values - values.min()
+            return (np.cumsum(np.bincount(values) > 0) - 1)[values]
     if series.dtype == pl.String:
         codes = series.cast(pl.Enum(series.drop_nulls().unique().sort())).to_physical().cast(pl.Int64)
     else:

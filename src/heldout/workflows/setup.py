@@ -21,7 +21,7 @@ from heldout.splits.design import Design
 from heldout.splits.layout import Layout, Split
 from heldout.tables.table import Column, Table
 from heldout.tables.target import Target, infer_target
-from heldout.workflows.judging import Rows, check_options, gather
+from heldout.workflows.judging import Rows, check_options, gather, imbalance_findings
 from heldout.workflows.setup_design import choose_design, put_test_aside
 from heldout.workflows.setup_features import choose_features
 from heldout.workflows.setup_roles import Roles, column_records, read_roles
@@ -104,12 +104,7 @@ def set_up(table: Table, options: SplitOptions) -> Setup:
         counts["unused"] = unused
         findings.append(UNUSED_ROWS.found(rows=unused))
 
-    judged = None if test is None else test.rows
-    assert layout.strata is not None
-    tested, groups = (None, None) if judged is None else (judged.truth, judged.sampling.group)
-    findings += check_supply(
-        Supply(target, layout.strata, tested, groups, 1 if design.validation == "loocv" else design.folds)
-    )
+    findings += _supply_findings(target, train, test, design)
     used = set(features.names)
     return Setup(
         target=target,
@@ -152,23 +147,41 @@ def _part(
 ) -> Part:
     layout = ties.layout.take(rows)
     grouped = ties.group is not None or (ties.time is None and ties.copies >= MANY_COPIES * frame.height)
-    sampling = Sampling(layout.units() if grouped else None, layout.time)
-    return _judged(frame if len(rows) == frame.height else frame[rows], numbers[rows], sampling, target, options)
+    part = Part(frame if len(rows) == frame.height else frame[rows], numbers[rows], None)
+    return _judged(part, Sampling(layout.units() if grouped else None, layout.time), target, ties, options)
 
 
 def _file_part(frame: pl.DataFrame, scored: Integers | None, target: Target, ties: Ties, options: SplitOptions) -> Part:
     if scored is None:
         return Part(frame, np.arange(frame.height), None)
     frame = frame[scored]
-    group, time = (frame.get_column(name, default=None) if name else None for name in (ties.group, ties.time))
+    group, time = (frame[name] if name and name in frame.columns else None for name in (ties.group, ties.time))
     sampling = Sampling(
         None if group is None else group_codes(group), None if time is None else codes_of(time_values(time))
     )
-    return _judged(frame, scored, sampling, target, options)
+    try:
+        return _judged(Part(frame, scored, None), sampling, target, ties, options)
+    except InputError as error:
+        raise InputError(f"In the --test file: {error}") from None
 
 
-def _judged(frame: pl.DataFrame, numbers: Integers, sampling: Sampling, target: Target, options: SplitOptions) -> Part:
-    return Part(frame, numbers, replace(gather(frame, target, options, None, None, numbers), sampling=sampling))
+def _judged(part: Part, sampling: Sampling, target: Target, ties: Ties, options: SplitOptions) -> Part:
+    """The ties are put in afterwards: unlike those of `score`, they may hold copies, blanks and named periods."""
+    rows = gather(part.frame, target, options, None, None, part.numbers)
+    times = part.frame[ties.time] if ties.time and ties.time in part.frame.columns else None
+    if times is not None and (times.has_nulls() or times.dtype == pl.String):
+        times = None
+    return replace(part, rows=replace(rows, sampling=sampling, times=times))
+
+
+def _supply_findings(target: Target, train: Part, test: Part | None, design: Design) -> list[Finding]:
+    assert train.rows is not None
+    folds = 1 if design.validation == "loocv" else design.folds
+    if test is not None and test.rows is not None:
+        return check_supply(Supply(target, train.rows.truth, test.rows.truth, test.rows.sampling.group, folds))
+    # Where there are test rows, judging them reports an imbalance.
+    imbalance = imbalance_findings(train.rows.truth, target, train.rows.weight)
+    return [*imbalance, *check_supply(Supply(target, train.rows.truth, None, None, folds))]
 
 
 def _special_roles(roles: Roles, ties: Ties) -> dict[str | None, tuple[str, str]]:

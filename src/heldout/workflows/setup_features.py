@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from heldout.checks.identifiers import SCREENS, screen
+from heldout.checks.identifiers import SCREENS, measures_target, screen
 from heldout.checks.leaks import find_leaks
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
@@ -47,7 +47,9 @@ def choose_features(train: pl.DataFrame, layout: Layout, roles: Roles, ties: Tie
     if not wanted:
         raise InputError("No column is left to predict from. Check --feature, --drop and --group, or add columns.")
     checked = [name for name in wanted if name not in roles.kept and name != ties.time]
-    useless = {name: ties.identifiers[name] for name in checked if name in ties.identifiers}
+    assert layout.strata is not None
+    labels = [name for name in checked if name in ties.identifiers and not measures_target(train[name], layout.strata)]
+    useless = {name: ties.identifiers[name] for name in labels}
     useless |= screen(train, [name for name in checked if name not in useless], SCREENS)
     findings = []
     if len(useless) == len(wanted):
