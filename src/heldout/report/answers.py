@@ -1,0 +1,198 @@
+"""The verdict of each command. A verdict takes the worst thing that is true, so that it never flatters."""
+
+from collections.abc import Sequence
+
+from heldout.arrays import Record
+from heldout.messages import listing, say
+from heldout.metrics.records import METRICS
+from heldout.report.sections.comparison import ranked
+from heldout.report.sections.drift import by_change, classifier_sentence
+from heldout.report.verdict import Tile, Tone, Verdict, having, in_plain_words, score_tile, threshold_tile
+from heldout.report.words import count, number, percent, span, value_of
+
+QUESTION = say("Can I use this model?")
+
+
+def verdict_of(kind: str, content: Record) -> Verdict:
+    """The first screen of a `run`, `score`, `explore` or `drift` result."""
+    return {"run": _run, "score": _score, "explore": _explore, "drift": _drift}[kind](content)
+
+
+def _run(content: Record) -> Verdict:
+    test, winner, metric = content["test"], content["winner"], content["metric"]
+    title = METRICS[metric].title
+    if test:
+        score, baseline = test["metrics"][metric], test["baseline"]
+        heading = say("{metric} on {rows:,} test rows", metric=title, rows=content["rows"]["test"])
+        origin = say("It was tested once, on {rows:,} rows that it had never seen.", rows=content["rows"]["test"])
+    else:
+        score = winner["expected"]
+        baseline = next((row["validation"] for row in content["leaderboard"] if row["family"] == "baseline"), None)
+        heading = say("Expected {metric}", metric=title)
+        origin = say(
+            "There are no labelled test rows, so the score is an estimate from validation, corrected for the luck of picking a winner."
+        )
+    sentences = [test and in_plain_words(content["task"], test, content["positive"]), origin]
+    if winner["beats_baseline"]:
+        tone, headline = _answer(content, score, baseline, test.get("beats_baseline") if test else True)
+    else:
+        tone, headline = "critical", say("No. Nothing beats the baseline.")
+        sentences = [say("In validation, no candidate did clearly better than a guess that uses no columns.")]
+    if not test and tone == "good":
+        tone, headline = "warning", say("Probably, but it has not been tested.")
+    tiles = [
+        score_tile(heading, metric, score, baseline),
+        _second_tile(content, test or {}, content["threshold"]),
+        _winner_tile(content),
+    ]
+    subject = say("{source}: predicting “{target}”", source=content["source"], target=content["target"])
+    return _verdict(content, subject, QUESTION, (tone, headline), sentences, tiles)
+
+
+def _answer(content: Record, score: Record, baseline: Record | None, beats: bool | None) -> tuple[Tone, str]:
+    """`beats` is the result of a paired test. Without one, the baseline must lie outside the score's interval."""
+    higher, bar = METRICS[content["metric"]].higher_is_better, value_of(baseline)
+    if score["value"] is not None and bar is not None and higher is not None:
+        sign, worst = (1, score["low"]) if higher else (-1, score["high"])
+        if sign * score["value"] <= sign * bar:
+            return "critical", say("No. It does not beat the baseline on these rows.")
+        beats = worst is not None and sign * worst > sign * bar if beats is None else beats
+    if not all(each["met"] for each in content["requirements"]):
+        return "critical", say("No. It misses a requirement that you set.")
+    if having(content["findings"], "critical"):
+        return "critical", say("Not yet. A serious finding puts this score in doubt.")
+    if score["value"] is None or bar is None or higher is None:
+        return "warning", say("These figures cannot say whether it beats the baseline.")
+    if not beats:
+        return "warning", say("Not on this evidence. Its lead over the baseline could be chance.")
+    if having(content["findings"], "warning"):
+        return "warning", say("With care. It beats the baseline, but read the warnings.")
+    return "good", say("Yes, if you can live with its errors. It clearly beats the baseline.")
+
+
+def _second_tile(content: Record, judged: Record, threshold: Record | None) -> Tile | None:
+    if threshold:
+        return threshold_tile(threshold, content["positive"])
+    keys = ("r2", "mae") if content["task"] == "regression" else ("balanced_accuracy", "accuracy")
+    known = [
+        key for key in keys if key != content["metric"] and value_of(judged.get("metrics", {}).get(key)) is not None
+    ]
+    if not known:
+        return None
+    estimate, record = judged["metrics"][known[0]], METRICS[known[0]]
+    return Tile(
+        record.title, number(estimate["value"]), None if estimate["low"] is None else span(estimate), [record.meaning]
+    )
+
+
+def _winner_tile(content: Record) -> Tile:
+    winner, roles = content["winner"], [column["role"] for column in content["columns"]]
+    excluded = [column["name"] for column in content["columns"] if column["role"] == "excluded"]
+    notes = [
+        say("Columns used: {count:,}.", count=roles.count("feature")),
+        say("Left out: {names}.", names=listing(excluded, 2)) if excluded else say("None was left out."),
+    ]
+    if len(winner["members"]) > 1:
+        notes.insert(0, say("A weighted average of {count} models.", count=len(winner["members"])))
+    return Tile(say("Winner"), winner["name"], say("of {count:,} candidates", count=len(content["leaderboard"])), notes)
+
+
+def _score(content: Record) -> Verdict:
+    models, metric = ranked(content), content["metric"]
+    best = models[0]
+    score = best["metrics"].get(metric) or {"value": None, "reason": say("It does not apply to these predictions.")}
+    own = [each for each in content["requirements"] if each.get("model") in (None, best["name"])]
+    answer = _answer({**content, "requirements": own}, score, best["baseline"], best.get("beats_baseline"))
+    heading = say("{metric} on {rows:,} rows", metric=METRICS[metric].title, rows=content["rows"]["scored"])
+    sentences = [
+        _lead(content, best["name"], models[1]["name"]) if len(models) > 1 else None,
+        in_plain_words(content["task"], best, content["positive"]),
+        say("These figures hold only if the model never learned from these rows."),
+    ]
+    of = say("best of {count:,}", count=len(models)) if len(models) > 1 else None
+    tiles = [
+        score_tile(heading, metric, score, best["baseline"]),
+        _second_tile(content, best, best["threshold"]),
+        Tile(say("Model"), best["name"], of, [content["positive_reason"] or content["task_reason"]]),
+    ]
+    subject = say("{source}: predictions of “{target}”", source=content["source"], target=content["target"])
+    return _verdict(content, subject, QUESTION, answer, sentences, tiles)
+
+
+def _lead(content: Record, best: str, second: str) -> str:
+    pairs = [each for each in content["comparisons"] if {each["a"], each["b"]} == {best, second}]
+    if any(each["metric"] == content["metric"] and each["better"] == best for each in pairs):
+        return say("“{best}” is clearly better than the runner-up, “{second}”.", best=best, second=second)
+    return say(
+        "“{best}” leads, but these rows do not show that it is better than “{second}”.", best=best, second=second
+    )
+
+
+def _explore(content: Record) -> Verdict:
+    columns, rows = content["columns"], content["rows"]
+    holed = sum(column["missing"] > 0 for column in columns)
+    answer: tuple[Tone, str] = ("good", say("No check found a reason for concern."))
+    if having(content["findings"], "critical"):
+        answer = ("critical", say("Not yet. There is a serious finding."))
+    elif having(content["findings"], "warning"):
+        answer = ("warning", say("Read the warnings first."))
+    related = [each for each in columns if each["association"] is not None and each["name"] != content["target"]]
+    top = max(related, key=lambda each: each["association"], default=None)
+    sentences = [
+        say("The table has {rows:,} rows and {columns:,} columns.", rows=rows["read"], columns=len(columns)),
+        top
+        and say(
+            "Taken alone, “{column}” says the most about “{target}”.", column=top["name"], target=content["target"]
+        ),
+    ]
+    numbers = sum(column["type"] == "number" for column in columns)
+    blank = sum(column["missing_share"] for column in columns) / len(columns)
+    tiles = [
+        Tile(say("Rows"), count(rows["read"]), say("repeated: {count:,}", count=rows["repeated"])),
+        Tile(say("Columns"), count(len(columns)), say("of numbers: {count:,}", count=numbers)),
+        Tile(say("Blank cells"), percent(blank), say("columns with blanks: {count:,}", count=holed)),
+    ]
+    return _verdict(content, content["source"], say("Is this table ready to learn from?"), answer, sentences, tiles)
+
+
+def _drift(content: Record) -> Verdict:
+    columns = by_change(content)
+    drifted = [column["name"] for column in columns if column["drifted"]]
+    answer: tuple[Tone, str] = ("good", say("No drift was found."))
+    if content["drifted"]:
+        answer = ("warning", say("No. The data has drifted."))
+    elif not any(column["effect"] is not None for column in columns):
+        answer = ("warning", say("No column could be compared."))
+    elif having(content["findings"], "warning") or having(content["findings"], "critical"):
+        answer = ("warning", say("No drift was found, but read the warnings."))
+    sentences = [
+        say("What changed: {names}.", names=listing(drifted, 4)) if drifted else None,
+        say("A model built on the reference rows may do worse on the recent ones.")
+        if content["drifted"]
+        else say("A change in how the columns relate to the target would not show here."),
+    ]
+    tiles = [
+        Tile(say("Columns that drifted"), count(len(drifted)), say("of {count:,}", count=len(columns))),
+        Tile(
+            say("Recent rows"),
+            count(content["rows"]["recent"]),
+            say("against {count:,}", count=content["rows"]["reference"]),
+        ),
+    ]
+    if sentence := classifier_sentence(content):
+        tiles.append(
+            Tile(say("Telling them apart (AUC)"), number(content["classifier"]["auc"]["value"]), notes=[sentence])
+        )
+    subject = say("{recent} against {reference}", recent=content["source"], reference=content["reference"])
+    return _verdict(content, subject, say("Do the recent rows look like the reference rows?"), answer, sentences, tiles)
+
+
+def _verdict(
+    content: Record,
+    subject: str,
+    question: str,
+    answer: tuple[Tone, str],
+    sentences: Sequence[str | None],
+    tiles: Sequence[Tile | None],
+) -> Verdict:
+    return Verdict(subject, question, *answer, [*filter(None, sentences)], [*filter(None, tiles)], content["findings"])

@@ -1,0 +1,114 @@
+"""Whether two tables look alike."""
+
+from heldout.arrays import Record
+from heldout.messages import say
+from heldout.report import drawing as draw
+from heldout.report.blocks import Cell, Grid, Section, section
+from heldout.report.chart import Chart
+from heldout.report.words import MOST_ROWS, TYPES, chance, number, percent, shown, span
+
+MOST_BARS, MOST_PANELS = 15, 6
+COLUMN, MOVED = say("Column"), say("Share of rows that moved")
+STATES = {True: say("Drifted"), False: say("No clear change")}
+
+
+def drift_section(drift: Record, reference: str, recent: str) -> Section:
+    """`reference` and `recent` name the two sets of rows."""
+    columns = by_change(drift)
+    measured = [column for column in columns if column["effect"] is not None]
+    intro = say(
+        "A column counts as drifted when its change is both large enough to matter and too large to be chance, "
+        "given how many columns were compared."
+    )
+    blocks = [
+        _effects(measured, columns) if measured else None,
+        _shares([column for column in measured if column["shares"]][:MOST_PANELS], reference, recent),
+        _columns(columns, folded=not drift["drifted"]),
+    ]
+    return section("drift", say("Drift"), [intro, classifier_sentence(drift)], blocks)
+
+
+def by_change(drift: Record) -> list[Record]:
+    """Drifted columns first, the largest change at the top."""
+    return sorted(drift["columns"], key=lambda column: (not column["drifted"], -(column["effect"] or 0)))
+
+
+def classifier_sentence(drift: Record) -> str | None:
+    """How well a model could tell the tables apart."""
+    if not drift["classifier"] or drift["classifier"]["auc"]["value"] is None:
+        return None
+    auc = drift["classifier"]["auc"]
+    return say(
+        "A model that tried to tell the two sets of rows apart reached an AUC of {value} ({span}); "
+        "0.5 means that they look alike.",
+        value=number(auc["value"]),
+        span=span(auc),
+    )
+
+
+def _effects(measured: list[Record], columns: list[Record]) -> Chart:
+    rows = [
+        {"column": column["name"], "effect": column["effect"], "state": STATES[column["drifted"]]}
+        for column in measured[:MOST_BARS]
+    ]
+    x = draw.share("effect", MOVED, domain=[0, max(0.2, *(row["effect"] for row in rows))], nice=True)
+    look = draw.keyed("state", STATES.values(), (draw.RED, draw.GREY))
+    caption = say(
+        "Columns that drifted: {drifted:,} of {total:,}. In “{column}”, about {share} of the rows moved.",
+        drifted=sum(column["drifted"] for column in columns),
+        total=len(columns),
+        column=rows[0]["column"],
+        share=percent(rows[0]["effect"]),
+    )
+    fields = {"column": COLUMN, "effect": MOVED, "state": say("Result")}
+    drawing = draw.bars(x, draw.names("column"), len(rows), 20, color=look)
+    return Chart("drift", say("How much each column changed"), caption, fields, rows, drawing, wide=True)
+
+
+def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
+    if not columns:
+        return None
+    sides = {"reference": reference, "recent": recent}
+    rows = [
+        row
+        for column in columns
+        for key, side in sides.items()
+        for row in draw.rows_of(
+            {"value": column["shares"]["labels"], "share": column["shares"][key]}, column=column["name"], side=side
+        )
+    ]
+    panel = draw.mark(
+        "bar",
+        x=draw.share("share", None, zero=True),
+        y=draw.names("value", labelLimit=120),
+        yOffset={"field": "side", "sort": None},
+        color=draw.keyed("side", sides.values(), (draw.GREY, draw.BLUE)),
+    )
+    first = max(draw.rows_of(columns[0]["shares"]), key=lambda row: abs(row["recent"] - row["reference"]))
+    caption = say(
+        "In “{column}”, the share of “{value}” went from {before} to {after}.",
+        column=columns[0]["name"],
+        value=first["labels"],
+        before=percent(first["reference"]),
+        after=percent(first["recent"]),
+    )
+    height = 18 * max(len(column["shares"]["labels"]) for column in columns)
+    fields = {"column": COLUMN, "value": say("Value"), "side": say("Rows"), "share": say("Share")}
+    drawing = draw.panels("column", panel, max(height, 60), margin=130)
+    return Chart("drift_shares", say("The columns that changed most"), caption, fields, rows, drawing, wide=True)
+
+
+def _columns(columns: list[Record], folded: bool) -> Grid:
+    rows = [
+        [
+            Cell(column["name"], TYPES[column["type"]]),
+            Cell(STATES[True], tone="warning") if column["drifted"] else "",
+            percent(column["effect"]),
+            chance(column["p_value"]),
+            " → ".join(percent(column["missing"][side]) for side in ("reference", "recent")),
+            column["reason"] or "",
+        ]
+        for column in columns[:MOST_ROWS]
+    ]
+    head = [COLUMN, say("Result"), MOVED, say("p value (Holm)"), say("Missing"), say("Remark")]
+    return Grid(say("Every column compared"), head, rows, (2, 3, 4), shown(MOST_ROWS, columns), folded)

@@ -1,0 +1,246 @@
+"""The candidates of a run: how they compare, how they fit and what the winner relies on."""
+
+from heldout.arrays import Record
+from heldout.messages import listing, say
+from heldout.metrics.records import METRICS
+from heldout.report import drawing as draw
+from heldout.report.blocks import Cell, Grid, Section, section
+from heldout.report.chart import Chart
+from heldout.report.words import NOTHING, directed, joined, number, percent, span, value_of
+
+MOST_CANDIDATES, MOST_COLUMNS = 20, 15
+TRAINING, VALIDATION = say("Training rows"), say("Validation rows")
+FITS = {
+    "underfit": Cell(say("Underfit"), tone="warning"),
+    "good": Cell(say("Good"), tone="good"),
+    "overfit": Cell(say("Overfit"), tone="warning"),
+}
+ZONES = {"underfit": say("Underfit"), "best": say("Best"), "overfit": say("Overfit")}
+
+
+def models_section(content: Record, fitted_curves: Record | None) -> Section:
+    """Everything here was measured on training and validation rows."""
+    winner = content["winner"]
+    intro = [
+        say("Every candidate was fitted and validated on the same splits of the training rows."),
+        say(
+            "Picking the best of many flatters it, so the winner's validation score of {seen} is corrected to {expected}.",
+            seen=number(value_of(winner["validation"])),
+            expected=number(value_of(winner["expected"])),
+        )
+        if number(value_of(winner["validation"])) != number(value_of(winner["expected"]))
+        else None,
+        winner.get("fit_message"),
+        winner.get("remedy"),
+    ]
+    curves = [_complexity(curve, content["metric"]) for curve in content.get("complexity") or ()]
+    return section(
+        "models",
+        say("Models"),
+        intro,
+        [
+            _leaderboard(content),
+            _candidates(content),
+            _blend(winner),
+            _fitted_curves(fitted_curves, content["target"]) if fitted_curves else None,
+            _importance(content),
+            _learning_curve(content),
+            *curves,
+        ],
+    )
+
+
+def _leaderboard(content: Record) -> Chart:
+    winner = content["winner"]["name"]
+    scored = [row for row in content["leaderboard"] if row["validation"]["value"] is not None]
+    # The baseline has a line of its own in the table; as a point it would squeeze the others into a corner.
+    chosen = [row for place, row in enumerate(scored) if place < MOST_CANDIDATES or row["name"] == winner]
+    states = (say("Winner"), say("Tied with the best"), say("Behind the best"))
+    rows = [
+        {
+            "model": row["name"],
+            "validation": row["validation"]["value"],
+            "low": row["validation"]["low"],
+            "high": row["validation"]["high"],
+            "train": row["train"],
+            "state": states[0 if row["name"] == winner else 1 if row["tied_with_best"] else 2],
+        }
+        for row in chosen
+    ]
+    labels = [*states, TRAINING]
+    colour = draw.keyed("state", labels, (draw.RED, draw.BLUE, draw.GREY, draw.MUTED))
+    shape = draw.keyed("state", labels, ("diamond", "circle", "square", "M-.15,-1H.15V1H-.15Z"))
+    x, y = draw.amount("validation", directed(content["metric"]), zero=False), draw.names("model", grid=True)
+    drawing = draw.layers(
+        draw.mark("rule", {"strokeWidth": 2.5}, x={**x, "field": "low"}, x2=draw.field("high"), y=y, color=colour),
+        draw.mark(
+            "point", {"size": 150}, x={**x, "field": "train"}, y=y, color={"datum": TRAINING}, shape={"datum": TRAINING}
+        ),
+        draw.mark("point", {"size": 120}, x=x, y=y, color=colour, shape=shape),
+        **draw.bands(len(rows), 26),
+    )
+    tied = sum(row["tied_with_best"] for row in scored[1:])
+    caption = joined(
+        say(
+            "“{name}” leads with {score}; of the {others:,} other candidates, {tied:,} cannot be told apart from it.",
+            name=scored[0]["name"],
+            score=number(scored[0]["validation"]["value"]),
+            others=len(scored) - 1,
+            tied=tied,
+        ),
+        say("A training score far better than the validation score means that a model memorises its rows."),
+    )
+    fields = {
+        "model": say("Model"),
+        "validation": VALIDATION,
+        "low": say("Low"),
+        "high": say("High"),
+        "train": TRAINING,
+    }
+    return Chart("leaderboard", say("Validation score of each candidate"), caption, fields, rows, drawing, wide=True)
+
+
+def _candidates(content: Record) -> Grid:
+    rows = [
+        [
+            Cell(row["name"], ", ".join(f"{key}={value}" for key, value in (row.get("settings") or {}).items())),
+            number(row["validation"]["value"]),
+            span(row["validation"]),
+            number(row["train"]),
+            FITS.get(row["fit"], NOTHING),
+            row.get("error") or (say("Tied with the best") if row["tied_with_best"] else ""),
+        ]
+        for row in content["leaderboard"]
+    ]
+    head = [say("Model"), VALIDATION, say("Interval"), TRAINING, say("Fit"), say("Remark")]
+    title = say("All candidates and their settings ({count:,})", count=len(rows))
+    failed = any(row.get("error") for row in content["leaderboard"])
+    return Grid(title, head, rows, (1, 2, 3), content["leaderboard"][0]["validation"]["method"], folded=not failed)
+
+
+def _blend(winner: Record) -> Grid | None:
+    members = winner.get("members") or ()
+    if len(members) < 2:
+        return None
+    rows = [[member["name"], percent(member["weight"])] for member in members]
+    return Grid(say("What the winning blend is made of"), [say("Model"), say("Weight")], rows, (1,), folded=True)
+
+
+def _importance(content: Record) -> Chart | None:
+    known = [each for each in content.get("importance") or () if each["value"] is not None]
+    rows = sorted(known, key=lambda each: -each["value"])[:MOST_COLUMNS]
+    if not rows:
+        return None
+    title = say("Loss in {metric} when shuffled", metric=METRICS[content["metric"]].title)
+    x, y = draw.amount("value", title), draw.names("column")
+    drawing = draw.layers(
+        draw.mark("bar", {"height": {"band": 0.62}, "cornerRadiusEnd": 2}, x=x, y=y),
+        draw.mark("rule", {"color": draw.INK}, x={**x, "field": "low"}, x2=draw.field("high"), y=y),
+        **draw.bands(len(rows), 20),
+    )
+    caption = say(
+        "The winner leans most on “{column}”: shuffling it costs {value}. That shows use, not cause.",
+        column=rows[0]["column"],
+        value=number(rows[0]["value"]),
+    )
+    if rows[0]["value"] <= 0:
+        caption = say("Shuffling any one column costs nothing: the winner leans on none of them.")
+    fields = {"column": say("Column"), "value": title, "low": say("Low"), "high": say("High")}
+    return Chart("importance", say("Columns that matter most"), caption, fields, rows, drawing)
+
+
+def _both_parts(points: list[Record], x: str) -> list[Record]:
+    parts = (("train", TRAINING), ("validation", VALIDATION))
+    return [{x: point[x], "part": label, "score": value_of(point[key])} for key, label in parts for point in points]
+
+
+def _two_lines(x: Record, metric: str) -> list[Record]:
+    y = draw.amount("score", directed(metric), zero=False)
+    look = draw.lines("part", (VALIDATION, TRAINING))
+    return [
+        draw.mark("line", x=x, y=y, **look),
+        draw.mark("point", {"size": 40}, x=x, y=y, fill={**look["color"], "legend": None}),
+    ]
+
+
+def _learning_curve(content: Record) -> Chart | None:
+    points = content.get("learning_curve") or []
+    if len(points) < 2:
+        return None
+    before, last = points[-2:]
+    caption = say(
+        "From {fewer:,} to {more:,} rows the validation score went from {before} to {after}. "
+        "While it still improves, more rows will help.",
+        fewer=before["rows"],
+        more=last["rows"],
+        before=number(value_of(before["validation"])),
+        after=number(value_of(last["validation"])),
+    )
+    size = say("Rows to learn from")
+    fields = {"rows": size, "part": say("Scored on"), "score": METRICS[content["metric"]].title}
+    drawing = draw.layers(*_two_lines(draw.amount("rows", size), content["metric"]))
+    return Chart("learning_curve", say("Would more rows help?"), caption, fields, _both_parts(points, "rows"), drawing)
+
+
+def _complexity(curve: Record, metric: str) -> Chart | None:
+    points = [{**point, "setting": _setting(point["value"])} for point in curve["points"]]
+    best = [point for point in points if point["zone"] == "best"]
+    if len(points) < 2 or not best:
+        return None
+    rows = [
+        {**row, "zone": ZONES[point["zone"]]}
+        for row, point in zip(_both_parts(points, "setting"), points * 2, strict=True)
+    ]
+    title = say("{setting}, from simple to complex", setting=curve["setting"])
+    x = draw.names("setting", title, labelOverlap=True)
+    zone = draw.keyed("zone", ZONES.values(), (draw.GREY, draw.GREEN, draw.RED))
+    edges = [point for place, point in enumerate(points) if place == 0 or point["zone"] != points[place - 1]["zone"]]
+    labels = {"values": [{"setting": point["setting"], "zone": ZONES[point["zone"]]} for point in edges]}
+    shade = draw.mark("rect", {"opacity": 0.06, "tooltip": None}, x=x, fill={**zone, "legend": None})
+    words = {"align": "left", "baseline": "bottom", "y": -3, "color": draw.MUTED, "tooltip": None}
+    label = {**draw.mark("text", words, x={**x, "bandPosition": 0}, text=draw.field("zone")), "data": labels}
+    drawing = draw.layers(shade, label, draw.layers(*_two_lines(x, metric)), resolve={"scale": {"fill": "independent"}})
+    caption = say(
+        "For “{family}”, validation is best with {setting} at {values}. Simpler underfits; more complex overfits.",
+        family=curve["family"],
+        setting=curve["setting"],
+        values=best[0]["setting"]
+        if len(best) == 1
+        else say("{low} to {high}", low=best[0]["setting"], high=best[-1]["setting"]),
+    )
+    fields = {
+        "setting": curve["setting"],
+        "zone": say("Zone"),
+        "part": say("Scored on"),
+        "score": METRICS[metric].title,
+    }
+    name = say("How complex should “{family}” be?", family=curve["family"])
+    return Chart(f"complexity_{curve['family']}", name, caption, fields, rows, drawing)
+
+
+def _setting(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else say("no limit") if value is None else str(value)
+
+
+def _fitted_curves(fitted: Record, target: str) -> Chart:
+    curves = fitted["curves"][: len(draw.PALETTE)]
+    rows = [{**point, "model": None} for point in fitted["points"]]
+    rows += [row for curve in curves for row in draw.rows_of({"x": curve["x"], "y": curve["y"]}, model=curve["name"])]
+    heights = [point["y"] for point in fitted["points"]]
+    margin = (max(heights) - min(heights)) * 0.1
+    x = draw.amount("x", fitted["column"], zero=False)
+    y = draw.amount("y", target, domain=[min(heights) - margin, max(heights) + margin])
+    models = [curve["name"] for curve in curves]
+    drawing = draw.layers(
+        draw.mark("point", {"color": draw.GREY, "size": 24, "opacity": 0.6}, "!datum.model", x=x, y=y),
+        draw.mark("line", {"clip": True}, "datum.model", x=x, y=y, **draw.lines("model", models)),
+        height=320,
+    )
+    caption = say(
+        "The lines are what {models} predict for “{target}” at each “{column}”; the dots are training rows.",
+        models=listing(models),
+        target=target,
+        column=fitted["column"],
+    )
+    fields = {"model": say("Model"), "x": fitted["column"], "y": target}
+    return Chart("fitted_curves", say("Fitted curves"), caption, fields, rows, drawing, wide=True)

@@ -1,0 +1,67 @@
+"""The short summary that a command prints. Users' text is only ever `Text`, never Rich markup."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from heldout.arrays import Record
+from heldout.messages import say, translate
+from heldout.report.answers import verdict_of
+from heldout.report.verdict import Tile, Verdict
+from heldout.report.words import SEVERITY, joined
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+COLOURS = {"good": "green", "info": "cyan", "warning": "yellow", "critical": "red"}
+MOST_LEFT_OUT = 5
+# A cell may hold an escape sequence, which a terminal would obey.
+_VISIBLE = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+
+
+def print_summary(console: "Console", kind: str, content: Record, language: str, out: Path | None) -> None:
+    """Print the first screen of the report, and where the rest is."""
+    from rich.table import Table
+    from rich.text import Text
+
+    def text(message: str, style: str = "") -> Text:
+        return Text(translate(message, language).translate(_VISIBLE), style)
+
+    verdict = verdict_of(kind, content)
+    lines = Table.grid(padding=(0, 2))
+    lines.add_column(max_width=28, overflow="fold")
+    lines.add_column(overflow="fold")
+    for label, style, line in _lines(verdict, content):
+        lines.add_row(text(label, style), text(line))
+    console.print(text(verdict.subject, "dim"), end="\n\n")
+    console.print(text(verdict.question, "dim"))
+    console.print(text(verdict.headline, f"bold {COLOURS[verdict.tone]}"))
+    console.print(text(joined(*verdict.sentences)), end="\n\n")
+    console.print(lines)
+    console.print()
+    if out is None:
+        console.print(text(say("Add --out FOLDER for the full report with its charts."), "dim"))
+    else:
+        console.print(text(say("Report: {path}", path=out / "report.html"), "bold"), soft_wrap=True)
+
+
+def _lines(verdict: Verdict, content: Record) -> Iterator[tuple[str, str, str]]:
+    for tile in verdict.tiles:
+        yield tile.title, "bold", _figure(tile)
+        for bar in tile.gauge.bars[1:] if tile.gauge else ():
+            yield bar.label, "bold", bar.text
+    left_out = [column for column in content.get("columns", ()) if column.get("role") == "excluded"]
+    for place, column in enumerate(left_out[:MOST_LEFT_OUT]):
+        line = say("“{column}”: {reason}", column=column["name"], reason=column["reason"])
+        yield "" if place else say("Left out"), "bold", line
+    if len(left_out) > MOST_LEFT_OUT:
+        yield "", "", say("and {count:,} more", count=len(left_out) - MOST_LEFT_OUT)
+    for finding in verdict.concerns:
+        severity = finding["severity"]
+        yield SEVERITY[severity], f"bold {COLOURS[severity]}", joined(finding["message"], finding["remedy"])
+    if len(verdict.findings) > len(verdict.concerns) or not verdict.findings:
+        yield say("Findings"), "bold", verdict.more
+
+
+def _figure(tile: Tile) -> str:
+    return say("{value} ({remark})", value=tile.value, remark=tile.beside) if tile.beside else tile.value

@@ -1,0 +1,95 @@
+"""Numbers, estimates and fixed terms as a reader sees them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from heldout.arrays import Record
+from heldout.messages import say
+from heldout.metrics.records import METRICS
+
+NOTHING = "–"
+MOST_ROWS = 600  # of a table with a line per column
+
+
+def number(value: float | None) -> str:
+    """About three significant digits, and never a perfect 1 by rounding."""
+    if value is None:
+        return NOTHING
+    size = abs(value)
+    if size >= 1e12 or 0 < size < 0.01:
+        return f"{value:.3g}"
+    if size >= 1000 or value == int(value):
+        return f"{value:,.0f}"
+    decimals = 1 if size >= 100 else 2 if size >= 1 else 3
+    while size < 1 and round(size, decimals) == 1:
+        decimals += 1
+    return f"{value:.{decimals}f}"
+
+
+def percent(value: float | None) -> str:
+    """A whole percentage, with decimals where rounding would claim none or all."""
+    if value is None:
+        return NOTHING
+    decimals = 0
+    while value not in (0, 1) and round(100 * value, decimals) in (0, 100) and decimals < 6:
+        decimals += 1
+    return f"{value:.{decimals}%}"
+
+
+def directed(metric: str) -> str:
+    """A metric's name and which way is better, as an axis title."""
+    record = METRICS[metric]
+    if record.higher_is_better:
+        return say("{metric} (higher is better)", metric=record.title)
+    return say("{metric} (lower is better)", metric=record.title)
+
+
+def count(value: float) -> str:
+    """A number of rows, which weights can make fractional."""
+    return f"{value:,.0f}" if value == int(value) else number(value)
+
+
+def chance(value: float | None) -> str:
+    """A p value."""
+    return "< 0.001" if value is not None and value < 0.001 else number(value)
+
+
+def span(estimate: Record | None) -> str:
+    """The ends of an interval."""
+    if not estimate or estimate.get("low") is None or estimate.get("high") is None:
+        return NOTHING
+    return say("{low} to {high}", low=number(estimate["low"]), high=number(estimate["high"]))
+
+
+def value_of(estimate: Record | float | None) -> Any:
+    """The number in an estimate, or None."""
+    return estimate.get("value") if isinstance(estimate, dict) else estimate
+
+
+def shown(count: int, items: Sequence[Any]) -> str | None:
+    """Say so when only the first `count` items are shown."""
+    if len(items) <= count:
+        return None
+    return say("The first {count:,} of {total:,} are shown; result.json has them all.", count=count, total=len(items))
+
+
+def joined(*sentences: str | None) -> str:
+    """Whole sentences one after another, still translatable."""
+    first, *rest = (sentence for sentence in sentences if sentence)
+    return say("{first} {rest}", first=first, rest=joined(*rest)) if rest else first
+
+
+SEVERITY = {"critical": say("Serious"), "warning": say("Warning"), "info": say("Note")}
+OUTCOMES = {
+    "tp": say("Found"),
+    "fn": say("Missed (type II error)"),
+    "fp": say("False alarm (type I error)"),
+    "tn": say("Rightly left alone"),
+}
+TYPES = {
+    "number": say("number"),
+    "category": say("category"),
+    "boolean": say("yes or no"),
+    "date": say("date"),
+    "text": say("text"),
+}
