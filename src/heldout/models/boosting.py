@@ -10,6 +10,7 @@ import numpy as np
 from heldout.arrays import Floats
 from heldout.errors import InputError
 from heldout.features.preparation import Sample
+from heldout.models.contrasts import Contrasts, learn_contrasts
 from heldout.models.family import Control, Settings
 from heldout.models.linear import softmax
 from heldout.splits.design import inner_holdout
@@ -47,13 +48,14 @@ class LightGBMTrees(Boosted):
     """`text` also holds the `grown - rounds` rounds past the best, which show where overfitting starts."""
 
     grown: int
+    contrasts: Contrasts
 
     @cached_property
     def booster(self) -> Any:
-        return load_lightgbm().Booster(params={"num_threads": 1}, model_str=self.text)
+        return load_lightgbm().Booster(model_str=self.text)
 
     def sums(self, matrix: Floats, start: int, end: int) -> Floats:
-        return self.booster.predict(matrix, start, end - start, raw_score=True, num_threads=1)
+        return self.booster.predict(self.contrasts.expand(matrix), start, end - start, raw_score=True, num_threads=1)
 
     def stages(self, matrix: Floats) -> Iterator[tuple[int, Floats]]:
         """The prediction after several numbers of rounds, for the price of one."""
@@ -89,20 +91,21 @@ def load_lightgbm() -> Any:
     return lightgbm
 
 
-def fit_lightgbm(sample: Sample, settings: Settings, control: Control) -> LightGBMTrees:
+def fit_lightgbm(sample: Sample, settings: Settings, control: Control, **extra: Any) -> LightGBMTrees:
     lightgbm = load_lightgbm()
     rows = len(sample.truth)
     parameters = {
         **_objective(sample, settings, ("l2", "l1", "binary", "multiclass")),
         "learning_rate": settings["rate"],
         "num_leaves": settings["leaves"],
-        "min_data_in_leaf": settings["leaf_rows"] or int(np.clip(rows // 50, 2, 20)),
+        "min_data_in_leaf": settings["leaf_rows"] or int(np.clip(rows // 50, 2, 15)),
         "feature_fraction": settings["column_share"],
         "bagging_fraction": settings["row_share"],
         "bagging_freq": 1,
         "lambda_l2": settings["penalty"],
         "extra_trees": bool(settings["random_cuts"]),
-        "max_bin": settings["bins"],
+        "max_bin": settings["bins"] or (1023 if rows > 2000 and sample.matrix.size < 2_000_000 else 255),
+        "max_cat_to_onehot": settings["one_hot"],
         "min_data_in_bin": 1 if rows < 500 else 3,
         "bin_construct_sample_cnt": 50_000,
         "min_data_per_group": 20,
@@ -112,11 +115,13 @@ def fit_lightgbm(sample: Sample, settings: Settings, control: Control) -> LightG
         "seed": control.seed,
         "num_threads": 1,
         "verbosity": -1,
+        **extra,
     }
     truth, centre, spread = _scaled_truth(sample)
     categories = np.flatnonzero(np.asarray(sample.kinds.levels) > 2).tolist()
+    contrasts = learn_contrasts(sample, settings["contrasts"])
     data = lightgbm.Dataset(
-        sample.matrix, truth, weight=sample.weight, categorical_feature=categories, params=parameters
+        contrasts.expand(sample.matrix), truth, weight=sample.weight, categorical_feature=categories, params=parameters
     )
     inner = _stopping_split(sample, settings, control)
     booster = lightgbm.Booster(parameters, data.subset(inner.train.tolist()) if inner else data)
@@ -126,7 +131,7 @@ def fit_lightgbm(sample: Sample, settings: Settings, control: Control) -> LightG
     rounds = _grow(lambda _: booster.update(), loss, settings, control)
     grown = max(booster.current_iteration(), 1)
     text = booster.model_to_string()
-    return LightGBMTrees(text, min(rounds, grown), sample.task != "regression", centre, spread, grown)
+    return LightGBMTrees(text, min(rounds, grown), sample.task != "regression", centre, spread, grown, contrasts)
 
 
 def fit_xgboost(sample: Sample, settings: Settings, control: Control) -> XGBoostTrees:

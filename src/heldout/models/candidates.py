@@ -18,7 +18,7 @@ from heldout.options.running import RunOptions
 from heldout.tables.target import Target
 
 BLEND = "blend"
-SKEWED = 1.0
+SKEWED = 0.75
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,21 @@ def list_candidates(options: RunOptions, scope: Scope, target: Target, truth: Fl
     """The baseline first, then the rest from simplest to most complex."""
     asked = [each for each in options.model if not (isinstance(each, str) and each == BLEND)]
     if asked:
-        wide = replace(scope, breadth=scope.breadth + 1)
-        entries = [entry for each in asked for entry in _asked_for(each, wide, target)]
+        searches = [_asked_for(each, replace(scope, breadth=scope.breadth + 1, named=True), target) for each in asked]
     else:
-        joining = [family for family in FAMILIES.values() if family.joins(scope)]
-        entries = [(family.name, family, settings) for family in joining for settings in family.search(scope)]
-    order = [*FAMILIES, "estimator"]
-    entries.sort(key=lambda entry: (order.index(entry[1].name), entry[2].get(entry[1].complexity or "", 0)))
+        searches = [(family.name, family, family.search(scope)) for family in FAMILIES.values() if family.joins(scope)]
     baseline = FAMILIES["baseline"]
-    found = [Candidate(baseline.name, baseline, {}, baseline.recipe)]
-    for name, family, settings in entries:
-        if family is not baseline:
-            found += _variants(name, family, settings, options, _log_choices(family, options, scope, truth))
-    return _named_apart(found)
+    found = [
+        candidate
+        for name, family, tried in searches
+        if family is not baseline
+        for settings in tried
+        for log in _log_choices(family.tries_log and settings is tried[0], options, scope, truth)
+        for candidate in _variants(name, family, settings, options, log)
+    ]
+    order = [*FAMILIES, "estimator"]
+    found.sort(key=lambda each: (order.index(each.family.name), each.settings.get(each.family.complexity or "", 0)))
+    return _named_apart([Candidate(baseline.name, baseline, {}, baseline.recipe), *found])
 
 
 def wants_blend(options: RunOptions) -> bool:
@@ -57,9 +59,9 @@ def wants_blend(options: RunOptions) -> bool:
     return not options.model or any(isinstance(each, str) and each == BLEND for each in options.model)
 
 
-def _asked_for(model: Any, scope: Scope, target: Target) -> list[tuple[str, Family, Settings]]:
+def _asked_for(model: Any, scope: Scope, target: Target) -> tuple[str, Family, list[Settings]]:
     if not isinstance(model, str):
-        return [(estimator_name(model), own_family(model, target), {})]
+        return estimator_name(model), own_family(model, target), [{}]
     name, _, fixed_text = model.partition(":")
     family = FAMILIES.get(name.strip().lower())
     if family is None:
@@ -67,7 +69,7 @@ def _asked_for(model: Any, scope: Scope, target: Target) -> list[tuple[str, Fami
     if family.needs and find_spec(family.needs) is None:
         raise InputError(f"--model {family.name} needs an extra. Install heldout[{family.needs}].")
     fixed = dict(_setting(family, each) for each in fixed_text.split(",") if each.strip())
-    return [(family.name, family, {**settings, **fixed}) for settings in family.search(scope)]
+    return family.name, family, [{**settings, **fixed} for settings in family.search(scope)]
 
 
 def _setting(family: Family, text: str) -> tuple[str, float]:
@@ -85,27 +87,28 @@ def _setting(family: Family, text: str) -> tuple[str, float]:
     return name, number
 
 
-def _log_choices(family: Family, options: RunOptions, scope: Scope, truth: Floats) -> Sequence[bool]:
+def _log_choices(worth_trying: bool, options: RunOptions, scope: Scope, truth: Floats) -> Sequence[bool]:
     """Whether to model the target on its own scale, on the log scale, or to try both."""
     possible = scope.task == "regression" and truth.min() >= 0
     if options.target_scale:
         if "log" in options.target_scale and not possible:
             raise InputError("--target-scale log needs a target of numbers that are 0 or more. Leave the option out.")
         return [each == "log" for each in options.target_scale]
-    if family.textbook or not possible:
+    if not (worth_trying and possible):
         return [False]
     skewed = np.mean((truth - truth.mean()) ** 3) > SKEWED * truth.std() ** 3
     return [False, True] if skewed or scope.metric in ("msle", "rmsle", "mape") else [False]
 
 
-def _variants(
-    name: str, family: Family, settings: Settings, options: RunOptions, logs: Sequence[bool]
-) -> Iterator[Candidate]:
-    for label, recipe in [("", None)] if family.recipe is None else recipes(family.recipe, options):
-        for log in logs:
-            details = [*(f"{key}={value:g}" for key, value in settings.items()), label, "log target" if log else ""]
-            shown = ", ".join(filter(None, details))
-            yield Candidate(f"{name} ({shown})" if shown else name, family, settings, recipe, log)
+def _variants(name: str, family: Family, settings: Settings, options: RunOptions, log: bool) -> Iterator[Candidate]:
+    """One candidate for each combination of the preparation options."""
+    default = family.recipe
+    if default and default.outliers == "squash" and options.outliers:
+        default = replace(default, scale="zscore")  # squashing also scales, and a penalty still needs that
+    for label, recipe in [("", None)] if default is None else recipes(default, options):
+        details = [*(f"{key}={value:g}" for key, value in settings.items()), label, "log target" if log else ""]
+        shown = ", ".join(filter(None, details))
+        yield Candidate(f"{name} ({shown})" if shown else name, family, settings, recipe, log)
 
 
 def _named_apart(candidates: list[Candidate]) -> list[Candidate]:

@@ -21,7 +21,7 @@ class Predictor(Protocol):
 class Scope:
     """What a family may know when it lists its settings: sizes, never values.
 
-    `breadth` is 0, 1 or 2 for quick, standard and thorough, and one more for a family that was asked for by name.
+    `breadth` is 0, 1 or 2 for quick, standard and thorough, and one more for a family that was `named` by the user.
     """
 
     task: Task
@@ -30,6 +30,7 @@ class Scope:
     outputs: int
     breadth: int
     metric: str
+    named: bool = False
 
     @property
     def cells(self) -> int:
@@ -68,7 +69,7 @@ class Family:
     `search` lists the settings to try. `joins` says whether the family runs when no `--model` is given.
     `complexity` names the setting along which its complexity curve is drawn. A `textbook` family gets no clipping
     or log target unless asked. `design` is given by least-squares families: the matrix whose leverages give
-    leave-one-out predictions without refitting. The fold models of an `averaged` family join its final model.
+    leave-one-out predictions without refitting. A family that `tries_log` also models a skewed target's logarithm.
     `needs` names an optional package. With no `recipe`, the fit is handed the columns as a frame. An `external`
     family runs the user's code, so its trials are never stored for reuse.
     """
@@ -84,7 +85,7 @@ class Family:
     complexity: str | None = None
     textbook: bool = False
     design: Callable[[Sample, Settings], Floats] | None = None
-    averaged: bool = False
+    tries_log: bool = False
     needs: str | None = None
     external: bool = False
 

@@ -10,11 +10,12 @@ from heldout.arrays import Floats
 from heldout.errors import InputError
 from heldout.features.encoder import Encoder
 from heldout.metrics.calibration import Calibration
+from heldout.metrics.labels import spelling
 from heldout.metrics.predictions import Predictions
 from heldout.models.conformal import Conformal
 from heldout.models.member import Inputs, Member, blended
 from heldout.tables.table import Column
-from heldout.tables.target import Target, spelling
+from heldout.tables.target import Target
 
 PROBABILITY = "probability_"
 

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from heldout.arrays import Floats
+from heldout.models.searches import ABSOLUTE_METRICS
 from heldout.search.pool import Pool
 
 STEPS = 20
 RELATIVE_METRICS = ("msle", "rmsle", "mape")
-ABSOLUTE_METRICS = ("mae", "median_ae", "mape", "wape")
 
 
 def blend_errors(pool: Pool, scores: Sequence[Floats]) -> Floats:

@@ -16,11 +16,9 @@ from heldout.search.leaderboard import Board, Entry, rank
 from heldout.search.plan import Plan
 from heldout.search.pool import moved, pool_of
 from heldout.search.runner import Clock, Runner
-from heldout.search.trial import Job, Trial
+from heldout.search.trial import Job
 
 SEARCH_SHARE, REFIT_SHARE = 0.6, 0.85  # of a time limit
-FOLD_MODELS = 5
-ROWS_FOR_FOLD_MODELS = 10_000  # beyond this, averaging them gains less than their time to predict is worth
 MORE_ROUNDS = 1.25  # a fit on all rows bears more rounds than one on a fold's, less the inner rows
 
 
@@ -41,10 +39,7 @@ class Search:
         deadline = np.inf if candidate is self.candidates[0] else self.clock.at(share)
         # One candidate may use half of what is left, so that the first slow one does not starve the rest.
         allowance = self.clock.left_until(share) * 0.5 / -(-len(batches) // self.runner.executor.workers)
-        return [
-            Job(candidate, series, batch, self._keeps(candidate, series, batch), deadline, allowance)
-            for batch in batches
-        ]
+        return [Job(candidate, series, batch, self._keeps(series, batch), deadline, allowance) for batch in batches]
 
     def compare(self, series: str, stage: str, share: float = SEARCH_SHARE) -> Board:
         order = self._order()
@@ -55,26 +50,30 @@ class Search:
         return rank(pool, [(each, by_name[each.name]) for each in self.candidates], self.blend, self.pick)
 
     def refits(self, winner: Entry, series: str) -> list[Job]:
-        """Jobs that fit the winner's members on the one split of a series. Those with fold models can run out of time."""
+        """Jobs that fit the winner's members on the one split of a series."""
         jobs = []
         for _, entry in winner.members:
             assert entry.candidate is not None
-            candidate, folds = entry.candidate, _fold_models(entry)
-            if folds and "rounds" not in candidate.settings:
-                rounds = np.mean([getattr(member.predictor, "rounds", 1) for member in folds])
-                candidate = replace(candidate, settings={**candidate.settings, "rounds": int(rounds * MORE_ROUNDS) + 1})
-            deadline = self.clock.at(REFIT_SHARE) if folds else np.inf
-            jobs.append(Job(candidate, series, range(1), True, deadline, self.clock.left_until(REFIT_SHARE)))
+            candidate, stopped = entry.candidate, [trial.rounds for trial in entry.trials if trial.rounds]
+            if stopped and "rounds" not in candidate.settings:
+                rounds = int(np.mean(stopped) * MORE_ROUNDS) + 1
+                candidate = replace(candidate, settings={**candidate.settings, "rounds": rounds})
+            deadline = (
+                self.clock.at(REFIT_SHARE) if _fold_model(entry) and candidate is not self.candidates[0] else np.inf
+            )
+            jobs.append(Job(candidate, series, range(1), True, deadline))
         return jobs
 
     def final_members(self, winner: Entry, series: str) -> tuple[tuple[float, Member], ...]:
-        """The model to keep: each member refitted and, on a small table, averaged with its fold models."""
+        """The model to keep. Where time ran out on a refit, a model that was validated stands in for it."""
+        members = []
         refits = self.runner.run("Fitting the winner", self.refits(winner, series))
-        return tuple(
-            (weight * share, member)
-            for (weight, entry), refit in zip(winner.members, refits, strict=True)
-            for share, member in self._averaged(entry, refit)
-        )
+        for (weight, entry), refit in zip(winner.members, refits, strict=True):
+            member = _fold_model(entry) if refit.out_of_time else refit.member
+            if member is None:
+                raise InputError(f'"{entry.name}" could not be fitted on all rows. {refit.error} Try another --model.')
+            members.append((weight, member))
+        return tuple(members)
 
     def nested(self, board: Board) -> Estimate | None:
         """The score of this whole procedure: each outer fold is predicted by the winner of a search without it."""
@@ -95,24 +94,8 @@ class Search:
             )
         return replace(expected, method=say("nested validation; {method}", method=expected.method))
 
-    def _averaged(self, entry: Entry, refit: Trial) -> list[tuple[float, Member]]:
-        folds = _fold_models(entry)
-        if refit.member is None or (refit.out_of_time and folds):
-            if not folds:
-                raise InputError(
-                    f'"{entry.name}" won, but could not be fitted on all rows. {refit.error} Try another --model.'
-                )
-            folds = folds[-1:] if self.plan.ordered else folds
-            return [(1 / len(folds), member) for member in folds]
-        assert entry.candidate is not None
-        small = len(self.runner.workbench.sample.truth) < ROWS_FOR_FOLD_MODELS
-        if len(folds) < 2 or not small or self.plan.ordered or "rounds" in entry.candidate.settings:
-            return [(1.0, refit.member)]
-        return [(0.5, refit.member), *((0.5 / len(folds), member) for member in folds)]
-
-    def _keeps(self, candidate: Candidate, series: str, batch: range) -> bool:
-        probed = series == self.plan.probed and batch.start == self.plan.probes[0]
-        return probed or (candidate.family.averaged and batch.start < FOLD_MODELS * len(batch))
+    def _keeps(self, series: str, batch: range) -> bool:
+        return series == self.plan.probed and batch.start == self.plan.probes[0]
 
     def _order(self) -> list[Candidate]:
         """Slowest first keeps every core busy to the end. Under a time limit, each family's first try goes first."""
@@ -124,6 +107,5 @@ class Search:
         return [self.candidates[index] for _, _, index in sorted(turn)]
 
 
-def _fold_models(entry: Entry) -> list[Member]:
-    assert entry.candidate is not None
-    return [trial.member for trial in entry.trials if trial.member] if entry.candidate.family.averaged else []
+def _fold_model(entry: Entry) -> Member | None:
+    return next((trial.member for trial in entry.trials if trial.member), None)

@@ -9,6 +9,7 @@ import numpy as np
 from heldout.arrays import Floats, Integers
 from heldout.features.sample import some_rows
 from heldout.messages import say
+from heldout.models.boosting import Boosted
 from heldout.models.candidates import Candidate
 from heldout.models.member import Member, fit_member
 from heldout.search.executors import stopping
@@ -48,6 +49,7 @@ class Trial:
     member: Member | None = None
     error: str | None = None
     out_of_time: bool = False
+    rounds: int = 0  # where boosting stopped
 
 
 def run_job(workbench: Workbench, job: Job) -> Trial:
@@ -72,7 +74,8 @@ def run_job(workbench: Workbench, job: Job) -> Trial:
         cause = f"{type(error).__name__}: {error}".strip()[:400]
         return Trial(seconds=time.time() - started, error=say("Failed. {cause}", cause=cause))
     score = np.concatenate(scores) if scores else np.empty(0)
-    return Trial(score, train, time.time() - started, member if job.keep else None, out_of_time=cut_short)
+    rounds = member.predictor.rounds if member and isinstance(member.predictor, Boosted) else 0
+    return Trial(score, train, time.time() - started, member if job.keep else None, None, cut_short, rounds)
 
 
 def _fit(workbench: Workbench, job: Job, index: int, enough: Callable[[], bool]) -> Member:

@@ -3,8 +3,6 @@
 import time
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from heldout.arrays import Floats, Record
 from heldout.checks.drift import summarise
 from heldout.errors import InputError
@@ -14,7 +12,7 @@ from heldout.findings import Finding, Rule
 from heldout.messages import listing
 from heldout.metrics.calibration import learn_calibration
 from heldout.metrics.predictions import Predictions
-from heldout.metrics.records import find_metric
+from heldout.metrics.records import find_objective
 from heldout.metrics.thresholds import parse_rule
 from heldout.models.candidates import Candidate, list_candidates, wants_blend
 from heldout.models.conformal import learn_conformal
@@ -34,11 +32,10 @@ from heldout.search.runner import Clock, Runner
 from heldout.search.selection import Search
 from heldout.search.slices import weakest_slices
 from heldout.search.workbench import Workbench
-from heldout.workflows.judging import decide
+from heldout.workflows.judging import DEFAULT_METRIC, cutoff, decide
 from heldout.workflows.progress import notify, progress
 from heldout.workflows.setup import Setup
 
-DEFAULT_METRICS = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}
 EFFORTS = ("quick", "standard", "thorough")
 LONG_WAIT = 30  # seconds
 
@@ -55,11 +52,10 @@ UNWEIGHTED = Rule(
 class Choice:
     """The finished model, and what the training rows say about it.
 
-    `validation_score` has an entry per row of the board's pool. `baseline` is the baseline fitted on all rows.
+    `validation_score` has an entry per row of the board's pool.
     """
 
     fitted: Fitted
-    baseline: Fitted
     board: Board
     validation_score: Floats
     decision: Record
@@ -89,7 +85,6 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
             "Fitting the winner", search.refits(board.winner, FINAL) + curves.learning_jobs(search, board.winner)
         )
         members = search.final_members(board.winner, FINAL)
-        baseline = search.final_members(board.baseline, FINAL)
         if plan.outer_folds:
             board = replace(board, expected=search.nested(board) or board.expected)
         progress("Examining the winner")
@@ -98,10 +93,10 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
         drawn = curves.fitted_curves(search, board, names[0]) if one_number else None
         findings = [*scores_without(search, board, setup.suspects, names), *search_findings(search, board)]
 
-    plain = Fitted(board.baseline.name, setup.target, setup.features, setup.identifiers, encoder, baseline)
-    fitted, score, decision = _finish(replace(plain, name=board.winner.name, members=members), board, setup, options)
+    fitted = Fitted(board.winner.name, setup.target, setup.features, setup.identifiers, encoder, members)
+    fitted, score, decision = _finish(fitted, board, setup, options)
     findings += _unweighted(options) if sample.weight is not None else []
-    return Choice(fitted, plain, board, score, decision, diagnosis, drawn, findings)
+    return Choice(fitted, board, score, decision, diagnosis, drawn, findings)
 
 
 def _sample(setup: Setup, encoder: Encoder) -> Sample:
@@ -116,9 +111,7 @@ def _objective(setup: Setup, options: RunOptions) -> Objective:
     assert rows is not None
     # Predictions pooled from leave-one-out rank the rows against their own labels, so a per-row loss is used.
     pooled = task == "binary" and setup.design.validation == "loocv"
-    metric = find_metric(options.metric or ("log_loss" if pooled else DEFAULT_METRICS[task]), task)
-    if metric.higher_is_better is None:
-        raise InputError(f"--metric {metric.key} describes predictions but does not rank them. Choose another.")
+    metric = find_objective(options.metric or ("log_loss" if pooled else DEFAULT_METRIC[task]), task)
     if metric.needs_payoffs and rows.payoffs is None:
         raise InputError(f"--metric {metric.key} needs payoffs. Give them with --profit.")
     classes = len(setup.target.classes)
@@ -165,10 +158,9 @@ def _finish(fitted: Fitted, board: Board, setup: Setup, options: RunOptions) -> 
     assert setup.train.rows is not None
     rows = setup.train.rows.take(pool.rows)
     fitted = replace(fitted, summary=summarise(setup.train.frame, setup.features))
-    if setup.target.task == "regression":
-        first = pool.repeats[0]
-        return replace(fitted, conformal=learn_conformal(rows.truth[first], score[first])), score, decision
     first = pool.repeats[0]
+    if setup.target.task == "regression":
+        return replace(fitted, conformal=learn_conformal(rows.truth[first], score[first])), score, decision
     calibration = learn_calibration(replace(pool.objective.known, score=score).take(first), pool.chunks[0][first])
     fitted = replace(fitted, calibration=calibration)
     score = fitted.calibrated(score)
@@ -178,8 +170,7 @@ def _finish(fitted: Fitted, board: Board, setup: Setup, options: RunOptions) -> 
         # The repeats of one row are no fresh evidence, so they are resampled together.
         rows = replace(rows, sampling=replace(rows.sampling, group=pool.rows))
     threshold, thresholds = decide(rows, score, setup.target, options, "youden")
-    value = np.inf if threshold["value"] is None else threshold["value"]
-    return replace(fitted, threshold=value), score, {"threshold": threshold, "thresholds": thresholds}
+    return replace(fitted, threshold=cutoff(threshold)), score, {"threshold": threshold, "thresholds": thresholds}
 
 
 def _unweighted(options: RunOptions) -> list[Finding]:

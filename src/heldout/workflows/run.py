@@ -136,7 +136,11 @@ def _details(setup: Setup, choice: Choice, tested: Tested, settings: RunOptions)
         "profile": profile(setup.train.frame, setup.features, target, rows.truth, settings.seed),
         "splits": splits_picture(setup),
         "validation": chart_data(
-            rows.take(choice.board.pool.rows[first]), choice.validation_score[first], target, threshold
+            rows.take(choice.board.pool.rows[first]),
+            choice.validation_score[first],
+            target,
+            threshold,
+            choice.decision["thresholds"],
         ),
         "test": judged and chart_data(judged, tested.score, target, threshold),
         "fitted_curves": choice.fitted_curves,

@@ -8,12 +8,14 @@ from heldout.arrays import Floats, Record
 from heldout.checks.drift import compare_tables, unseen_findings
 from heldout.findings import Finding
 from heldout.metrics.intervals import estimate
+from heldout.metrics.paired import compare
 from heldout.metrics.predictions import Predictions
 from heldout.metrics.records import METRICS
 from heldout.models.conformal import Conformal
+from heldout.models.linear import Linear
 from heldout.options.running import RunOptions
 from heldout.workflows.choosing import Choice
-from heldout.workflows.judging import Rows, judge
+from heldout.workflows.judging import Rows, baseline_score, judge
 from heldout.workflows.setup import Setup
 
 COVERAGE_LEVEL = 0.9
@@ -34,27 +36,39 @@ def judge_test_rows(setup: Setup, choice: Choice, options: RunOptions) -> Tested
         return Tested()
     fitted, frame, rows = choice.fitted, setup.test.frame, setup.test.rows
     score = fitted.score(frame)
-    compared = [column for column in setup.features if column.name != setup.time]  # later rows are later by design
-    drift, findings = compare_tables(setup.train.frame, frame, compared, options.seed)
+    drift, findings = compare_tables(setup.train.frame, frame, setup.features, options.seed, setup.group)
     findings = [*findings, *unseen_findings(fitted.encoder.unseen(frame))]
     if rows is None:
         return Tested(score, None, drift, findings)
-    record, judged = judge(rows, score, setup.target, options, fitted.threshold, len(setup.features))
-    record["baseline"] = _baseline(rows, setup, choice, options.seed)
+    record, judged = judge(rows, score, setup.target, options, fitted.threshold, _predictors(choice))
+    record |= _against_baseline(rows, score, setup, choice, options.seed)
     if fitted.conformal is not None:
         record["coverage"] = _coverage(rows, score, fitted.conformal, options.seed)
     return Tested(score, record, drift, [*findings, *judged])
 
 
-def _baseline(rows: Rows, setup: Setup, choice: Choice, seed: int) -> Record:
-    """The baseline's score on the same rows. Its threshold, like the winner's, comes from the training rows."""
-    assert setup.test is not None
-    objective = choice.board.pool.objective
-    score = np.repeat(choice.baseline.score(setup.test.frame.head(1)), len(rows.truth), axis=0)
-    threshold = objective.at(np.repeat(score[:1], len(objective.known.truth), axis=0)).threshold
-    known = objective.known
-    guess = Predictions(known.task, rows.truth, score, None, rows.weight, threshold, rows.payoffs, known.classes, 0)
-    return estimate(objective.metric, guess, rows.sampling, seed).to_dict()
+def _predictors(choice: Choice) -> int | None:
+    """The count that adjusted R² needs. Only an unpenalised least-squares model has one."""
+    candidate, predictor = choice.board.winner.candidate, choice.fitted.members[0][1].predictor
+    plain = candidate is not None and candidate.family.design is not None
+    return predictor.coefficients.shape[1] if plain and isinstance(predictor, Linear) else None
+
+
+def _against_baseline(rows: Rows, score: Floats, setup: Setup, choice: Choice, seed: int) -> Record:
+    """The baseline on the same rows, and the winner's lead. Its threshold too comes from the training rows."""
+    objective, target = choice.board.pool.objective, setup.target
+    known = setup.train.rows
+    assert known is not None
+    threshold = objective.at(baseline_score(known.truth, known.weight, target, len(objective.known.truth))).threshold
+    guess = rows.predictions(baseline_score(known.truth, known.weight, target, len(score)), target, threshold, 0)
+    winner = rows.predictions(score, target, choice.fitted.threshold)
+    lead = compare(objective.metric, winner, guess, rows.sampling).difference
+    worst = lead.low if objective.metric.higher_is_better else lead.high
+    return {
+        "baseline": estimate(objective.metric, guess, rows.sampling, seed).to_dict(),
+        "difference_from_baseline": lead.to_dict(),
+        "beats_baseline": None if worst is None else bool(objective.merit(worst) > 0),
+    }
 
 
 def _coverage(rows: Rows, score: Floats, conformal: Conformal, seed: int) -> Record | None:

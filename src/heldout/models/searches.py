@@ -1,0 +1,102 @@
+"""The settings that each family tries. They follow from the table's size and the effort, never from a score."""
+
+from collections.abc import Sequence
+
+from heldout.models.family import Scope, Settings
+
+ABSOLUTE_METRICS = ("mae", "median_ae", "mape", "wape")
+SMALL = 3000  # rows; below this, smooth models and forests earn much of a blend, and above it boosting does
+CHEAP = 200_000  # cells on which one more linear model or tree costs next to nothing
+
+
+def widening(scope: Scope, *by_breadth: Sequence[Settings]) -> list[Settings]:
+    """A wider search adds to the settings of the narrower ones."""
+    return [settings for step in by_breadth[: scope.breadth + 1] for settings in step]
+
+
+def along(name: str, scope: Scope, *by_breadth: Sequence[float]) -> list[Settings]:
+    return widening(scope, *([{name: value} for value in step] for step in by_breadth))
+
+
+def lassos(scope: Scope) -> list[Settings]:
+    return along("penalty", scope, (0.03,), (), (0.003,), (0.001, 0.01, 0.1))
+
+
+def ridges(scope: Scope) -> list[Settings]:
+    if scope.columns > scope.rows / 2:
+        return along("penalty", scope, (100,), (10, 1000), (1, 10_000))
+    return along("penalty", scope, (3,), (0.1, 30) if scope.cells < CHEAP else (), (300,), (1, 10))
+
+
+def degrees(scope: Scope) -> list[Settings]:
+    if scope.columns == 1:
+        return along("degree", scope, (2,), (1, 3, 5), (4, 6, 7, 8, 9, 10))
+    return along("degree", scope, (2,), (), (1, 3) if scope.columns <= 12 else (1,))
+
+
+def pieces(scope: Scope) -> list[Settings]:
+    if scope.columns == 1 and scope.task == "regression":
+        dots = scope.rows if scope.rows <= 200 else 64
+        return [{**each, "penalty": 0} for each in along("pieces", scope, (3,), (2, 6, dots), (1, 4, 10))]
+    return along("pieces", scope, (4,), (2, 10) if scope.cells < CHEAP / 4 else (), (2, 10), (1, 6, 20))
+
+
+def kernels(scope: Scope) -> list[Settings]:
+    more = [{"width": 1, "penalty": 0.03}, {"width": 1, "penalty": 0.5}] if scope.rows < SMALL else []
+    wide = [{"width": 0.5, "penalty": 0.1, "centres": 1000}]
+    return widening(scope, [{}], more, wide, [{"width": 2, "penalty": 0.03}, {"width": 0.3, "penalty": 0.3}])
+
+
+def depths(scope: Scope) -> list[Settings]:
+    return along("depth", scope, (4,), (2, 8) if scope.cells < CHEAP else (), (1, 6, 12), (3, 24))
+
+
+def adaboosts(scope: Scope) -> list[Settings]:
+    return along("depth", scope, (3,), (), (), (1, 6))
+
+
+def forests(scope: Scope) -> list[Settings]:
+    """A random forest seldom wins or earns weight in the blend, so a default search keeps it small."""
+    if not scope.named:
+        return [{"trees": 16 * scope.breadth, "leaf_rows": 3, "tree_rows": 1000 * scope.breadth}]
+    return along("leaf_rows", scope, (), (3,), (1, 10), (30,))
+
+
+def extra_trees(scope: Scope) -> list[Settings]:
+    if scope.named:
+        return forests(scope)
+    trees = 40 if scope.breadth == 1 else 128
+    return [{"trees": trees, "leaf_rows": 1 if scope.task == "regression" else 2, "tree_rows": 5000 * scope.breadth}]
+
+
+def boosters(scope: Scope) -> list[Settings]:
+    rate = _rate(scope)
+    bushy = {"leaves": 31, "rate": rate}
+    lean = {"leaves": 10, "rate": rate, "leaf_rows": 4, "row_share": 1, "one_hot": 32}
+    deep = {"leaves": 100, "rate": rate, "leaf_rows": 5, "column_share": 0.7}
+    random = {"leaves": 31, "rate": rate * 2, "leaf_rows": 5, "column_share": 0.8, "random_cuts": 1}
+    stumps = {"leaves": 3, "rate": rate * 2}
+    if scope.rows >= SMALL:
+        return _with_median(scope, widening(scope, [bushy], [lean], [deep, random], [stumps]))
+    # A small table can spare few rows to stop on, so its first try takes a fixed, modest number of rounds.
+    fixed = {"leaves": 8, "rate": 0.04, "rounds": 200} if scope.breadth else {"leaves": 8, "rate": 0.08, "rounds": 100}
+    return _with_median(scope, widening(scope, [fixed], [lean], [bushy, random], [stumps, deep]))
+
+
+def linear_boosters(scope: Scope) -> list[Settings]:
+    return [{**each, "rate": _rate(scope) * 1.5} for each in along("leaves", scope, (8,), (), (), (4, 24))]
+
+
+def xgboosters(scope: Scope) -> list[Settings]:
+    tried = along("depth", scope, (), (4,), (7,), (2, 10))
+    return _with_median(scope, [{**each, "rate": _rate(scope)} for each in tried])
+
+
+def _rate(scope: Scope) -> float:
+    """Small tables can afford, and need, smaller steps."""
+    rate = 0.05 if scope.rows < SMALL else 0.1 if scope.cells < 3_000_000 else 0.2
+    return min(rate * (2, 1, 0.5, 0.5)[scope.breadth - scope.named], 0.3)
+
+
+def _with_median(scope: Scope, tried: list[Settings]) -> list[Settings]:
+    return [*tried, {**tried[0], "median": 1}] if scope.metric in ABSOLUTE_METRICS else tried
