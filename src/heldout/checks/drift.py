@@ -95,8 +95,7 @@ def compare_summary(summaries: Sequence[Record], counts: Sequence[Integers]) -> 
     drifted = [records[at] for at in order if records[at]["drifted"]]
     names = [each["name"] for each in drifted]
     findings = [DRIFT.found(names, columns=listing(names), reason=drifted[0]["reason"])] if drifted else []
-    sizes = [int(each.sum()) for each in (summaries[0]["counts"], counts[0])] if summaries else [0, 0]
-    rows = {"reference": sizes[0], "recent": sizes[1]}
+    rows = {"reference": summaries[0]["rows"], "recent": int(counts[0].sum())} if summaries else None
     return {"drifted": bool(drifted), "rows": rows, "columns": records, "classifier": None}, findings
 
 
@@ -118,7 +117,7 @@ def _one_per_group(table: pl.DataFrame, group: str | None, seed: int) -> pl.Data
 def _changes(summary: Record, after: Integers) -> list[Change]:
     """A test of the values and one of the blanks, as far as both sides have any."""
     before, name = summary["counts"], summary["name"]
-    rows, new_rows, changes = int(before.sum()), int(after.sum()), []
+    rows, new_rows, changes = summary["rows"], int(after.sum()), []
     if not (rows and new_rows) or _moved_on(summary, after):
         return []
     if before[:-1].any() and after[:-1].any():
@@ -169,7 +168,7 @@ def _record(summary: Record, after: Integers, changes: list[Change]) -> Record:
     def counts(change: Change) -> bool:
         return change.p_value < LEVEL and change.effect >= LEAST_EFFECT
 
-    before, worst = summary["counts"], max(changes, key=lambda each: (counts(each), each.effect), default=None)
+    worst = max(changes, key=lambda each: (counts(each), each.effect), default=None)
     drifted = worst is not None and counts(worst)
     moved_on = say("These dates follow the reference's, as recent dates do.") if _moved_on(summary, after) else None
     return {
@@ -178,7 +177,7 @@ def _record(summary: Record, after: Integers, changes: list[Change]) -> Record:
         "drifted": drifted,
         "effect": worst and worst.effect,
         "p_value": worst and worst.p_value,
-        "missing": {"reference": _share(before)[-1], "recent": _share(after)[-1]},
+        "missing": dict(zip(("reference", "recent"), _both_shares(summary, after)[:, -1].tolist(), strict=True)),
         "reason": worst.reason if worst and drifted else moved_on,
         "shares": None,
     }
@@ -186,7 +185,7 @@ def _record(summary: Record, after: Integers, changes: list[Change]) -> Record:
 
 def _shares(summary: Record, after: Integers) -> Record:
     """Both sides over the same cells, for a chart."""
-    shares = np.array([_share(summary["counts"]), _share(after)])
+    shares = _both_shares(summary, after)
     if "edges" in summary:
         signs = ["<" if each else "≤" for each in _just_below(summary["edges"])]
         labels = [f"{sign} {_spelt(summary, at)}" for at, sign in enumerate(signs)]
@@ -202,8 +201,11 @@ def _shares(summary: Record, after: Integers) -> Record:
     return {"labels": labels, "reference": shares[0, used].tolist(), "recent": shares[1, used].tolist()}
 
 
-def _share(counts: Integers) -> list[float]:
-    return (counts / max(counts.sum(), 1)).tolist()
+def _both_shares(summary: Record, after: Integers) -> Floats:
+    """(reference and recent, cells)."""
+    counts = np.array([summary["counts"], after])
+    blank = counts[:, -1:] / np.maximum([[summary["rows"]], [after.sum()]], 1)
+    return np.hstack([counts[:, :-1] / np.maximum(counts[:, :-1].sum(axis=1, keepdims=True), 1) * (1 - blank), blank])
 
 
 def _just_below(edges: Floats) -> list[bool]:
