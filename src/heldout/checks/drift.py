@@ -44,6 +44,7 @@ UNSEEN = Rule(
 
 LEVEL = 0.04  # the classifier gets the rest of 5%
 LEAST_EFFECT = 0.1
+FEWEST_ROWS = 5
 NEARLY_ALL = 0.9
 CHARTED_COLUMNS, CHARTED_LEVELS = 24, 12
 QUICK_ROWS = 2_000
@@ -118,7 +119,7 @@ def _changes(summary: Record, after: Integers) -> list[Change]:
     """A test of the values and one of the blanks, as far as both sides have any."""
     before, name = summary["counts"], summary["name"]
     rows, new_rows, changes = summary["rows"], int(after.sum()), []
-    if not (rows and new_rows) or _moved_on(summary, after):
+    if min(rows, new_rows) < FEWEST_ROWS or _moved_on(summary, after):
         return []
     if before[:-1].any() and after[:-1].any():
         changes.append((_ordered_change if "edges" in summary else _level_change)(summary, before[:-1], after[:-1]))
@@ -170,7 +171,11 @@ def _record(summary: Record, after: Integers, changes: list[Change]) -> Record:
 
     worst = max(changes, key=lambda each: (counts(each), each.effect), default=None)
     drifted = worst is not None and counts(worst)
-    moved_on = say("These dates follow the reference's, as recent dates do.") if _moved_on(summary, after) else None
+    reason = worst.reason if worst and drifted else None
+    if _moved_on(summary, after):
+        reason = say("These dates follow the reference's, as recent dates do.")
+    elif worst is None:
+        reason = say("There are too few rows to compare.")
     return {
         "name": summary["name"],
         "type": summary["type"],
@@ -178,7 +183,7 @@ def _record(summary: Record, after: Integers, changes: list[Change]) -> Record:
         "effect": worst and worst.effect,
         "p_value": worst and worst.p_value,
         "missing": dict(zip(("reference", "recent"), _both_shares(summary, after)[:, -1].tolist(), strict=True)),
-        "reason": worst.reason if worst and drifted else moved_on,
+        "reason": reason,
         "shares": None,
     }
 

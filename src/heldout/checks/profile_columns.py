@@ -120,7 +120,9 @@ def _near(values: Floats) -> Floats:
 def _edges(values: Floats) -> Floats:
     low, high = values[0], values[-1]
     bars = int(np.clip(math.sqrt(len(values)), 5, MOST_BARS))
-    if low == high or (values == np.round(values)).all():
+    if high - low < 1e-12 * abs(high):  # too close for floats to lie between them
+        return np.array([low, high]) + np.array([-1, 1]) * max(0.5, 1e-12 * abs(high))
+    if (values == np.round(values)).all():
         # Bars of whole width, or some would span more whole numbers than others and make a comb.
         width = math.ceil((high - low + 1) / (MOST_BARS if high - low < MOST_BARS else bars))
         return low - 0.5 + float(width) * np.arange((high - low) // width + 2)

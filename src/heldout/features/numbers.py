@@ -92,6 +92,8 @@ def learn_bins(how: str, count: int, block: Floats, weight: Floats | None) -> Bi
     edges = quantiles(block, shares, weight)
     if how == "width":
         edges = np.linspace(edges[0], edges[-1], count + 1)
+    # A value so common that it fills a bin keeps that bin to itself, or a rare flag would vanish in it.
+    edges[1:] = np.where(edges[1:] > edges[:-1], edges[1:], np.nextafter(edges[1:], np.inf))
     return Bins(np.where(edges[1:-1] > edges[:-2], edges[1:-1], np.inf))
 
 

@@ -50,11 +50,7 @@ def _chi_squared(block: Floats, sample: Sample, seed: int) -> Floats:
     """The test of independence between bins of the column and classes, or bins, of the target, as a z-score."""
 
     def binned(values: Floats) -> Integers:
-        # Negated as well, since a common lowest value, such as the 0 of an indicator, has no edge above it.
-        up, down = (
-            learn_bins("frequency", CHI_SQUARED_BINS, each, sample.weight).apply(each) for each in (values, -values)
-        )
-        return (up - down + CHI_SQUARED_BINS).astype(np.intp)
+        return learn_bins("frequency", CHI_SQUARED_BINS, values, sample.weight).apply(values).astype(np.intp)
 
     truth = binned(sample.truth[:, None])[:, 0] if sample.task == "regression" else sample.truth
     classes, weight, merit = int(truth.max()) + 1, sample.relative_weight, []
