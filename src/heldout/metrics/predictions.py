@@ -7,7 +7,28 @@ from typing import Any, Self
 import numpy as np
 
 from heldout.arrays import Array, Floats, Integers, Task
+from heldout.errors import InputError
 from heldout.metrics.ranking import Ranking
+
+MOST_ROUNDING = 0.05
+
+
+def check_probabilities(values: Floats, numbers: Integers | None) -> Floats:
+    """Refuse what is no probability. Rows that miss 1 through rounding are rescaled, since more than 1 flatters."""
+    table = values.reshape(len(values), -1)
+    sums = np.einsum("ij->i", table, dtype=float) if values.ndim == 2 else np.ones(1)
+    two_decimals = np.abs(table[:1000] - table[:1000].round(2)).max() < 1e-7
+    tolerance = min(table.shape[1] * (0.005 if two_decimals else 0.0005), MOST_ROUNDING) + 1e-9
+    misses = np.abs(sums - 1)
+    if misses.max() > tolerance or table.min() < 0 or table.max() > 1:
+        first = int(((misses > tolerance) | (table < 0).any(axis=1) | (table > 1).any(axis=1)).argmax())
+        shown = ", ".join(f"{each:g}" for each in table[first, :10])
+        raise InputError(
+            "Probabilities must lie between 0 and 1, and those of all classes must sum to 1, but row "
+            f"{first if numbers is None else numbers[first]} (counted from 0) has {shown}. "
+            "Give probabilities, not raw scores, and leave out no class."
+        )
+    return values / sums[:, None] if misses.max() > 1e-6 else values
 
 
 def pick(values: Any, rows: Any) -> Any:

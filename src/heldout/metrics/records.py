@@ -205,9 +205,9 @@ _RECORDS = (
 METRICS: dict[str, Metric] = {metric.key: metric for metric in _RECORDS}
 
 
-def find_metric(key: str, task: Task) -> Metric:
-    """The record of a metric that suits the task."""
-    suitable = [metric.key for metric in METRICS.values() if task in metric.tasks]
+def find_metric(key: str, task: Task | None) -> Metric:
+    """The record of a metric that suits the task, or any task."""
+    suitable = [metric.key for metric in METRICS.values() if task in (None, *metric.tasks)]
     name = key.strip().lower()
     if name in suitable:
         return METRICS[name]

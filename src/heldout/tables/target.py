@@ -1,6 +1,6 @@
 """What kind of thing is predicted, which class is the positive one, and why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,28 +10,10 @@ import polars as pl
 from heldout.arrays import Array, Task
 from heldout.errors import InputError
 from heldout.messages import listing, say
+from heldout.metrics.labels import default_positive, find_label, spelling
 
 MOST_CLASSES = 200
 MOST_NUMBERED_CLASSES = 10
-USUAL_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"))
-
-
-def spelling(label: Any) -> str:
-    """A label as text, the same whether it was read as a number, a boolean or a word."""
-    if isinstance(label, bool | np.bool_):
-        return str(label).lower()
-    if isinstance(label, float) and label.is_integer():
-        return str(int(label))
-    return str(label).strip()
-
-
-def find_label(label: Any, labels: Sequence[Any]) -> int | None:
-    """The position of a label that the user typed: exactly, or else ignoring case if only one fits."""
-    for same in (spelling, lambda each: spelling(each).casefold().removesuffix(".0")):
-        found = [index for index, each in enumerate(labels) if same(each) == same(label)]
-        if len(found) == 1:
-            return found[0]
-    return None
 
 
 @dataclass(frozen=True)
@@ -70,20 +52,13 @@ class Target:
         if spelling(label) in spellings:
             return spellings.index(spelling(label))
         # A real boolean has no spelling of its own: it matches True, TRUE or 1.
-        if isinstance(label, bool) or isinstance(self.classes[0], bool):
-            truths = [_as_boolean(each) for each in self.classes]
-            return truths.index(_as_boolean(label)) if _as_boolean(label) in set(truths) - {None} else None
-        return None
+        return find_label(label, self.classes) if bool in (type(label), type(self.classes[0])) else None
 
     def decode(self, codes: Array) -> pl.Series:
         """The user's own labels, or the numbers as they are."""
         if self.task == "regression":
             return pl.Series(self.name, codes, dtype=pl.Float64)
         return pl.Series(self.name, self.classes).gather(np.asarray(codes, dtype=np.int64))
-
-
-def _as_boolean(label: Any) -> bool | None:
-    return {"true": True, "1": True, "false": False, "0": False}.get(spelling(label).lower())
 
 
 def labels_of(series: pl.Series) -> list[Any]:
@@ -157,13 +132,15 @@ def infer_task(values: pl.Series, extra: int = 0) -> tuple[Task, str]:
         return "multiclass", say("The target holds {count:,} distinct labels.", count=count)
     if count > MOST_NUMBERED_CLASSES:
         return "regression", say(
-            "The target holds {count:,} distinct numbers, too many to be class codes. If they are, use --task multiclass.",
+            "The target holds {count:,} distinct numbers, too many to be class codes. "
+            "If they are, use --task multiclass.",
             count=count,
         )
     sizes = values.rename("value").value_counts().sort("value")["count"].to_numpy()
     if (values != values.floor()).any() or len(values) < 2 * count or _tails_off(sizes):
         return "regression", say(
-            "The target's {count:,} distinct numbers look like counts or amounts. If they are classes, use --task multiclass.",
+            "The target's {count:,} distinct numbers look like counts or amounts. "
+            "If they are classes, use --task multiclass.",
             count=count,
         )
     return "multiclass", say(
@@ -196,30 +173,10 @@ def _check_class_count(values: pl.Series) -> None:
     raise InputError(f'The target "{name}" has {count:,} distinct values in {len(values):,} rows. {advice}')
 
 
-def usual_partner(label: Any) -> Any:
-    """The other half of a pair such as 0 and 1 or no and yes, spelt like `label`; None if it is in no such pair."""
-    if isinstance(label, bool):
-        return not label
-    text = spelling(label)
-    partner = next((pair[1 - pair.index(text.lower())] for pair in USUAL_PAIRS if text.lower() in pair), None)
-    if partner is None or not isinstance(label, str):
-        return None if partner is None else type(label)(partner)
-    return partner.upper() if text.isupper() else partner.title() if text.istitle() else partner
-
-
 def _positive(values: pl.Series, classes: list[Any], wanted: Any) -> tuple[int, str]:
     if wanted is not None:
         index = find_label(wanted, classes)
         if index is None:
             raise InputError(f'--positive "{wanted}" is not a class of "{values.name}". Use {listing(classes)}.')
         return index, say("--positive says so.")
-    words = [spelling(label).lower() for label in classes]
-    for pair in USUAL_PAIRS:
-        if set(words) == set(pair):
-            index = words.index(pair[1])
-            return index, say('"{label}" usually marks the positive class.', label=classes[index])
-    first = int((values == classes[0]).sum())
-    if 2 * first == len(values):
-        return 1, say('The classes are equally common, and "{label}" comes last in sort order.', label=classes[1])
-    index = int(2 * first > len(values))
-    return index, say('"{label}" is the rarer class.', label=classes[index])
+    return default_positive(classes, int((values == classes[0]).sum()), len(values))

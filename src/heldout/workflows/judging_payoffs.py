@@ -10,9 +10,10 @@ import polars as pl
 from heldout.arrays import Floats
 from heldout.errors import InputError
 from heldout.messages import listing
+from heldout.metrics.labels import find_label
 from heldout.metrics.thresholds import finite_number
 from heldout.tables.table import match_column
-from heldout.tables.target import Target, find_label, numbers_of
+from heldout.tables.target import Target, numbers_of
 
 CELLS = {"tp": (1, 1), "fp": (0, 1), "fn": (1, 0), "tn": (0, 0)}
 EXAMPLE = "Write it like tp=0,fp=-1,fn=-5,tn=0, or with classes as truth->predicted: 'cat->dog=-2,dog->cat=-1'."

@@ -7,7 +7,7 @@ import polars as pl
 
 from heldout.arrays import Integers
 from heldout.messages import say
-from heldout.tables.target import spelling
+from heldout.metrics.labels import spelling
 
 MOST_SEGMENTS, MOST_VALUES, RANGES = 20, 10, 5
 

@@ -9,21 +9,11 @@ import polars as pl
 from heldout.arrays import Array, Integers
 from heldout.errors import InputError
 from heldout.messages import listing, say
+from heldout.metrics.labels import find_label, with_partner
+from heldout.metrics.predictions import check_probabilities
 from heldout.options.judging import ScoreOptions
 from heldout.tables.table import match_column
-from heldout.tables.target import (
-    Target,
-    find_label,
-    infer_target,
-    infer_task,
-    labels_of,
-    numbers_of,
-    regression_target,
-    usual_partner,
-)
-
-ROUNDING = 0.005  # each probability may have been rounded to two decimals
-MOST_ROUNDING = 0.05
+from heldout.tables.target import Target, infer_target, infer_task, labels_of, numbers_of, regression_target
 
 
 @dataclass(frozen=True)
@@ -119,14 +109,8 @@ def _unseen_classes(frame: pl.DataFrame, columns: Columns, options: ScoreOptions
         return [_like(truth, name) for name in named]
     if (truth != truth[0]).any():
         return []
-    others = [label for name in columns.predicted for label in labels_of(frame[name])] + [options.positive]
-    others = [_like(truth, each) for each in others if each is not None and find_label(each, [truth[0]]) is None]
-    partner = others[0] if others else usual_partner(truth[0])
-    if partner is None and options.positive is None:
-        raise InputError(
-            f'"{truth.name}" is "{truth[0]}" in every row, so the positive class is unknown. Name it with --positive.'
-        )
-    return [f"not {truth[0]}" if partner is None else partner]
+    hints = [label for name in columns.predicted for label in labels_of(frame[name])] + [options.positive]
+    return [_like(truth, with_partner(truth[0], hints)[1])]
 
 
 def _like(truth: pl.Series, label: Any) -> Any:
@@ -170,16 +154,4 @@ def _probabilities(frame: pl.DataFrame, names: list[str], target: Target, number
             "For two classes, --score with the positive class's probability is enough."
         )
     values = np.column_stack([numbers_of(frame[by_class[code]], "--probability") for code in range(len(names))])
-    sums = values.sum(axis=1)
-    rounded = np.abs(values[:1000] - values[:1000].round(2)).max() < 1e-9
-    tolerance = min(len(names) * (ROUNDING if rounded else ROUNDING / 10), MOST_ROUNDING) + 1e-9
-    wrong = (np.abs(sums - 1) > tolerance) | (values.min(axis=1) < 0) | (values.max(axis=1) > 1)
-    if wrong.any():
-        first = int(wrong.argmax())
-        raise InputError(
-            f"Probabilities must lie between 0 and 1 and sum to 1, but those in row {numbers[first]} (counted from 0) "
-            f"run from {values[first].min():g} to {values[first].max():g} and sum to {sums[first]:g}. "
-            f"Rows like it: {wrong.sum():,}. Check that each class's column is given with --probability."
-        )
-    # Rounding may leave a sum above 1, which would flatter the log loss.
-    return values / sums[:, None] if np.abs(sums - 1).max() > 1e-9 else values
+    return check_probabilities(values, numbers)
