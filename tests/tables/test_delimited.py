@@ -108,6 +108,8 @@ def test_an_open_quotation_mark_does_not_swallow_rows(read):
         ("x\nKim, A\nLee\nPark\n", ["Kim, A", "Lee", "Park"]),
         ('x\n"Kim, A"\n"Lee, B"\n', ["Kim, A", "Lee, B"]),
         ("x\nx^2\nred wine\n", ["x^2", "red wine"]),
+        ("# From: a scale\n# On: Monday\nx\n1\n2\n3\n4\n", [1, 2, 3, 4]),
+        ("sep=,\nx\n1\n2\n3\n", [1, 2, 3]),
         ("net weight\n12 kg\n13 kg\n", [12, 13]),
     ],
 )

@@ -48,6 +48,10 @@ def test_spellings_of_a_category_are_merged(column):
     assert (values, codes) == (["New York"] * 5 + ["Boston"], {"spellings_merged"})
 
 
+def test_curly_punctuation_is_the_same_label(column):
+    assert column(["car - side", "car - side", "car – side"])[0] == ["car - side"] * 3
+
+
 def test_short_labels_keep_their_case_with_a_warning(column):
     values, _, codes = column(["AA", "Aa", "aa"])
     assert (values, codes) == (["AA", "Aa", "aa"], {"labels_alike"})

@@ -12,7 +12,8 @@ NAMES = ["Churn", "age", "AGE", "등급"]
 
 
 @pytest.mark.parametrize(
-    ("wanted", "found"), [("age", "age"), (" churn ", "Churn"), (unicodedata.normalize("NFD", "등급"), "등급")]
+    ("wanted", "found"),
+    [("age", "age"), (" churn ", "Churn"), ("\uff23hurn", "Churn"), (unicodedata.normalize("NFD", "등급"), "등급")],
 )
 def test_matching(wanted, found):
     assert match_column(NAMES, wanted, "--target") == found

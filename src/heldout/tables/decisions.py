@@ -61,7 +61,7 @@ SPELLINGS_MERGED = Rule(
     severity="info",
     when="One label is spelt in several ways, such as Yes, yes and Y.",
     message="In {columns}, {cells} counted as other spellings of a label (cells: {count:,}).",
-    remedy="If they are different labels, make them differ by more than case, spacing or a full stop.",
+    remedy="If they are different labels, make them differ by more than case, spacing or punctuation.",
 )
 LABELS_ALIKE = Rule(
     code="labels_alike",

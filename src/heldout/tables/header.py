@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from heldout.errors import InputError
 from heldout.messages import listing
-from heldout.tables.cells import UNITS, Kind, kind_of
-from heldout.tables.table import tidy
+from heldout.tables.cells import CURRENCY, UNITS, Kind, kind_of
+from heldout.tables.table import loosely
 
 HEAD_ROWS = 120
 _MOST_NOTES = 60
@@ -45,8 +45,8 @@ def find_header(rows: Sequence[Row], no_header: bool, expected: Collection[str],
         return Header([""] * width, start, start)
     start = _first_with_names(rows, filled, kinds, used)
     names, below = list(rows[start]), [at for at in filled if at > start]
-    wanted = {tidy(each).casefold() for each in expected}
-    recognised = sum(tidy(each).casefold() in wanted for each in names) > len(wanted) / 2
+    wanted = {loosely(each) for each in expected}
+    recognised = sum(loosely(each) in wanted for each in names) > len(wanted) / 2
     if not recognised and _is_data(names, [rows[at] for at in below], kinds):
         raise InputError(
             f"The first row of {name} looks like data, not column names: {listing(filter(None, names))}. "
@@ -89,6 +89,8 @@ def _first_with_names(rows: Sequence[Row], filled: list[int], kinds: dict[int, K
 
     def only_names(at: int) -> bool:
         fitting, other = _fit(rows[at], kinds)
+        if rows[at][0].startswith("# "):
+            return False
         return other > fitting and sum(map(bool, rows[at])) >= used - 1 and not _has_unit_words(rows[at], kinds)
 
     top = filled[:_MOST_NOTES]
@@ -101,7 +103,7 @@ def _first_with_names(rows: Sequence[Row], filled: list[int], kinds: dict[int, K
         if starts_alike or (_fit(rows[before], kinds)[0] > len(kinds) / 2 and len(rows[before]) >= used > 2):
             break  # the data has begun
         cut_off = not any(rows[at - 1]) and _fit(rows[at], kinds) == (0, len(kinds))
-        partial = sum(map(bool, rows[wide[0]])) < sum(map(bool, rows[at])) or rows[before][0].startswith("#")
+        partial = sum(map(bool, rows[wide[0]])) < sum(map(bool, rows[at])) or rows[before][0].startswith(("#", "sep="))
         if only_names(at) and rows[at] != rows[wide[0]] and (cut_off or partial):
             return at
     above = wide[0] - 1
@@ -153,7 +155,7 @@ def _number(cell: str) -> float | None:
 
 def _has_unit_words(row: Row, kinds: dict[int, Kind]) -> bool:
     cells = [row[at] for at in kinds if at < len(row) and kind_of(row[at]) != "missing"]
-    units = sum(cell.lower() in UNITS or bool(re.fullmatch(r"\(\D.*\)|\[\D.*\]", cell)) for cell in cells)
+    units = sum(cell.lower() in UNITS or bool(re.fullmatch(rf"{CURRENCY}|\(\D.*\)|\[\D.*\]", cell)) for cell in cells)
     return 2 * units > len(cells)
 
 

@@ -16,6 +16,8 @@ _MOST_LABELS = 200
 _FEW_LEVELS = 20
 # Shorter labels, such as AA and Aa, differ by case on purpose.
 _SHORTEST_CASELESS = 3
+# Word processors curl quotation marks and lengthen dashes.
+_TYPED_PUNCTUATION = str.maketrans("\u2018’“”–—", "''\"\"--")
 _LONGEST_MARKER = max(map(len, ALWAYS_MISSING))
 
 
@@ -110,7 +112,7 @@ def _side(word: str) -> int | None:
 
 def _key(word: str) -> str:
     """What two spellings of one label have in common."""
-    word = " ".join(unicodedata.normalize("NFKC", word).split())
+    word = " ".join(unicodedata.normalize("NFKC", word).translate(_TYPED_PUNCTUATION).split())
     word = word.removesuffix(".0") if word[:-2].isdecimal() else word
     return word.casefold() if len(word) >= _SHORTEST_CASELESS else word
 

@@ -33,20 +33,19 @@ def find_separator(lines: Sequence[str], no_header: bool) -> str:
     claims = {each: claim for each in _CANDIDATES if each in text and (claim := _claim(lines, each))}
     filled = [line.strip() for line in lines if line.strip()]
     if not claims:
-        words = [line.split() for line in filled[-10:]]
-        numbers = sum(kind_of(word) == "number" for row in words for word in row[:20])
-        aligned = len({len(row) for row in words}) == 1 and len(words[0]) > 1 and len(filled[0].split()) > 1
-        single = (
-            all(kind_of(line) != "word" for line in filled[-10:]) and len(filled[0].split()) != len(words[0])
-            if words
-            else True
-        )
-        return " " if aligned and not single and numbers > len(words) else NO_SEPARATOR
+        return " " if filled and _is_aligned(filled) else NO_SEPARATOR
     best = max(claims, key=claims.__getitem__)
     # One name above 1,5 and 2,25 is a column of decimal commas.
     if best == "," and not no_header and "," not in filled[0] and all(kind_of(line) != "word" for line in filled[1:]):
         return NO_SEPARATOR
     return best
+
+
+def _is_aligned(lines: Sequence[str]) -> bool:
+    """Whether spaces separate the cells: every line has as many words, and several of them are numbers."""
+    rows = [line.split() for line in lines[-10:]]
+    numbers = sum(kind_of(word) == "number" for row in rows for word in row[:20])
+    return {len(row) for row in rows} == {len(lines[0].split())} and len(rows[0]) > 1 and numbers > len(rows)
 
 
 def _claim(lines: Sequence[str], separator: str) -> tuple[int, int] | None:

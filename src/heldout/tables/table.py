@@ -68,6 +68,11 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip(PADDING).replace("\u00a0", " ")
 
 
+def loosely(name: str) -> str:
+    """What is left of a name without its case, its outer spaces and the full-width forms of East Asian keyboards."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
+
+
 class Names:
     """Column names, indexed once so that thousands of them can be looked up."""
 
@@ -75,14 +80,14 @@ class Names:
         self.exact = dict.fromkeys(names)
         self.loose: dict[str, list[str]] = {}
         for name in self.exact:
-            self.loose.setdefault(tidy(name).casefold(), []).append(name)
+            self.loose.setdefault(loosely(name), []).append(name)
 
     def fitting(self, wanted: str) -> list[str]:
         """The exact name, or else all that differ from it only in case and outer spaces."""
         for name in (wanted, tidy(wanted)):
             if name in self.exact:
                 return [name]
-        return self.loose.get(tidy(wanted).casefold(), [])
+        return self.loose.get(loosely(wanted), [])
 
 
 def match_column(names: Iterable[str], wanted: str, option: str) -> str:
@@ -93,7 +98,7 @@ def match_column(names: Iterable[str], wanted: str, option: str) -> str:
         return fitting[0]
     if fitting:
         raise InputError(f'{option} "{wanted}" fits several columns: {listing(fitting)}. Give the exact name.')
-    key = tidy(wanted).casefold()
+    key = loosely(wanted)
     close = get_close_matches(key, index.loose, 3) or [each for each in index.loose if key and key in each][:3]
     if close:
         hint = "Did you mean " + " or ".join(f'"{index.loose[each][0]}"' for each in close) + "?"
