@@ -34,18 +34,19 @@ UNDERFIT = Rule(
 )
 
 
-def judge_fit(metric: Metric, train: float, validation: float, baseline: float, best: float) -> Fit:
-    """All four are values of the metric: a model's two scores, then the baseline's and the best validation score."""
+def judge_fit(metric: Metric, train: float, validation: float, baseline: float, best: float, tied: bool) -> Fit:
+    """From a model's two scores, the baseline's and the best validation score, and whether it ties with that."""
     perfect = metric.range[1 if metric.higher_is_better else 0]
     if not math.isfinite(perfect):  # profit has no ceiling, so the most that was seen stands in
         perfect = max(train, best + abs(best - baseline))
     train, validation, baseline, best = (abs(perfect - value) for value in (train, validation, baseline, best))
-    behind = validation > CLEARLY_WORSE * best
-    if validation - train > WIDE_GAP * baseline or (behind and train < validation / 2):
-        return "overfit"
-    if train >= (1 - NEXT_TO_NOTHING) * baseline or (behind and train > best):
+    behind = validation > best * (2 if tied else CLEARLY_WORSE)
+    if behind and train > CLEARLY_WORSE * best:
         return "underfit"
-    return "good"
+    memorised = train < NEXT_TO_NOTHING * validation and validation > NEXT_TO_NOTHING * baseline
+    if validation - train > WIDE_GAP * baseline or memorised or (behind and train < validation / 2):
+        return "overfit"
+    return "underfit" if train >= (1 - NEXT_TO_NOTHING) * baseline else "good"
 
 
 def fit_verdict(

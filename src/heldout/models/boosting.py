@@ -77,7 +77,7 @@ class XGBoostTrees(Boosted):
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.text, "utf-8"))
 
     def sums(self, matrix: Floats, start: int, end: int) -> Floats:
-        return self.booster.inplace_predict(matrix, (start, end), predict_type="margin")
+        return self.booster.inplace_predict(matrix, iteration_range=(start, end), predict_type="margin")
 
 
 def load_lightgbm() -> Any:

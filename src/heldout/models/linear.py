@@ -95,25 +95,32 @@ def fit_lasso(sample: Sample, settings: Settings, control: Control) -> Linear:
     return _fit(estimator, sample, None, sample.matrix)
 
 
-def standardised(terms: Floats, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
-    """Terms centred and of equal spread, with their centres and spreads. A constant term becomes 0."""
-    centre = np.average(terms, axis=0, weights=weight)
-    spread = np.where(np.ptp(terms, axis=0) > 0, terms.std(axis=0), np.inf)
-    return (terms - centre) / spread, centre, spread
+def whitened(terms: Floats, weight: Floats | None) -> tuple[Floats, Floats, Floats]:
+    """Centred, uncorrelated columns of unit variance that span the terms; the centre, and the turn that gives them.
+
+    Without a penalty this changes no prediction. It keeps the solver exact where terms repeat one another.
+    """
+    share = np.full(len(terms), 1 / len(terms)) if weight is None else weight / weight.sum()
+    centre, spread = share @ terms, np.where(np.ptp(terms, axis=0) > 0, terms.std(axis=0), np.inf)
+    scaled = (terms - centre) / spread
+    _, strengths, directions = np.linalg.svd(np.linalg.qr(scaled * np.sqrt(share)[:, None], "r"), full_matrices=False)
+    kept = strengths > RANK_TOLERANCE * strengths.max(initial=0)
+    turn = directions[kept].T / strengths[kept]
+    return scaled @ turn, centre, turn / spread[:, None]
 
 
 def _fit_unpenalised(sample: Sample, basis: Powers | Hinges | None) -> Linear:
-    """Without a penalty, standardising changes no prediction; it only keeps the solver exact."""
-    from sklearn.linear_model import LinearRegression
-
-    terms, centre, spread = standardised(_terms(basis, sample.matrix), sample.weight)
+    terms, centre, turn = whitened(_terms(basis, sample.matrix), sample.weight)
     if sample.task == "regression":
-        estimator = LinearRegression(tol=RANK_TOLERANCE, copy_X=False)
+        mean, weight = np.average(sample.truth, weights=sample.weight), sample.relative_weight
+        fitted = Linear(basis, ((sample.truth - mean) * weight @ terms / len(terms))[None], np.array([mean]), False)
+    elif not terms.shape[1]:
+        shares = fit_baseline(sample, {}, Control(0)).values
+        fitted = Linear(basis, np.empty((len(shares), 0)), np.log(shares), True)
     else:
         # A vanishing penalty, since classes that a line separates have no finite solution.
-        estimator = _logistic(sample, terms, 1e8, tolerance=1e-6)
-    fitted = _fit(estimator, sample, basis, terms)
-    coefficients = fitted.coefficients / spread
+        fitted = _fit(_logistic(sample, terms, 1e6, tolerance=1e-6), sample, basis, terms)
+    coefficients = fitted.coefficients @ turn.T
     return Linear(basis, coefficients, fitted.intercepts - coefficients @ centre, fitted.classifies)
 
 

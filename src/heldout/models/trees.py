@@ -1,7 +1,7 @@
 """scikit-learn's trees and tree ensembles, kept as arrays so that they predict without scikit-learn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,7 @@ class Votes:
 
 def fit_tree(sample: Sample, settings: Settings, control: Control) -> Trees:
     tree = _tree(sample, max_depth=settings["depth"], min_samples_leaf=settings["leaf_rows"], random_state=control.seed)
-    return freeze([tree.fit(_single(sample.matrix), sample.truth, sample.weight)])
+    return _smoothed([tree.fit(_single(sample.matrix), sample.truth, sample.weight)], sample)
 
 
 def fit_forest(kind: str, sample: Sample, settings: Settings, control: Control) -> Trees:
@@ -91,7 +91,7 @@ def fit_forest(kind: str, sample: Sample, settings: Settings, control: Control) 
         forest.fit(inputs, sample.truth, sample.weight)
         if control.enough():
             break
-    return freeze(forest.estimators_)
+    return _smoothed(forest.estimators_, sample)
 
 
 def fit_adaboost(sample: Sample, settings: Settings, control: Control) -> Votes:
@@ -102,6 +102,17 @@ def fit_adaboost(sample: Sample, settings: Settings, control: Control) -> Votes:
         random_state=control.seed,
     ).fit(_single(sample.matrix), sample.truth, sample.weight)
     return Votes(freeze(boosted.estimators_), boosted.estimator_weights_[: len(boosted.estimators_)])
+
+
+def _smoothed(estimators: Sequence[Any], sample: Sample) -> Trees:
+    """Pull each leaf a little towards the classes' overall shares: a few rows never prove a class impossible."""
+    trees = freeze(estimators)
+    if sample.task == "regression":
+        return trees
+    rows = np.concatenate([each.tree_.n_node_samples for each in estimators])[trees.column < 0, None]
+    shares = np.bincount(sample.truth, sample.relative_weight) / len(sample.truth)
+    pull = 1 / (1 + rows * len(estimators))
+    return replace(trees, values=trees.values * (1 - pull) + pull * shares)
 
 
 def freeze(estimators: Sequence[Any]) -> Trees:

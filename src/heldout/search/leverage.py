@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.models.candidates import Candidate
 from heldout.models.families import AS_GIVEN
-from heldout.models.linear import RANK_TOLERANCE, standardised
+from heldout.models.linear import whitened
 from heldout.search.plan import FINAL
 from heldout.search.trial import Job, Trial, run_job
 from heldout.search.workbench import Workbench
@@ -33,12 +33,9 @@ def run_by_leverage(workbench: Workbench, job: Job) -> Trial:
     started, candidate = time.time(), job.candidate
     sample = workbench.prepared(candidate, FINAL, 0)[1]
     assert candidate.family.design is not None
-    terms = standardised(candidate.family.design(sample, candidate.family.complete(candidate.settings)), sample.weight)[
-        0
-    ]
+    terms = candidate.family.design(sample, candidate.family.complete(candidate.settings))
     root = np.sqrt(sample.relative_weight)
-    directions, strengths, _ = np.linalg.svd(np.column_stack([root, terms * root[:, None]]), full_matrices=False)
-    directions = directions[:, strengths > RANK_TOLERANCE * strengths[0]]
+    directions = np.column_stack([root, whitened(terms, sample.weight)[0] * root[:, None]]) / np.sqrt(len(root))
     centred = (sample.truth - np.average(sample.truth, weights=sample.weight)) * root
     residual = centred - directions @ (directions.T @ centred)
 

@@ -1,6 +1,7 @@
 """The part of `run` that learns and chooses. It is never handed the test rows."""
 
 import time
+import warnings
 from dataclasses import dataclass, replace
 
 from heldout.arrays import Floats, Record
@@ -74,7 +75,10 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
     plan = make_plan(setup.layout, setup.design, setup.splits, options.seed)
     workbench = Workbench(sample, frame, objective, plan.series, options.seed)
 
-    with open_executor(options.jobs, options.cluster, workbench) as executor:
+    with warnings.catch_warnings(), open_executor(options.jobs, options.cluster, workbench) as executor:
+        if not any(each.family.external for each in candidates):
+            # A solver's trouble shows in its candidate's score, and its advice is not for our users.
+            warnings.filterwarnings("ignore", module="sklearn|scipy|numpy|heldout")
         runner = Runner(workbench, executor, journal, progress)
         search = Search(runner, plan, candidates, wants_blend(options), options.pick, clock)
         if setup.design.validation == "loocv":

@@ -49,5 +49,10 @@ def winner_record(choice: Choice, rows_per_column: float) -> tuple[Record, list[
 
 def _fit(board: Board, entry: Entry) -> Fit:
     return judge_fit(
-        board.pool.objective.metric, entry.train, entry.value, board.baseline.value, board.entries[0].value
+        board.pool.objective.metric,
+        entry.train,
+        entry.value,
+        board.baseline.value,
+        board.entries[0].value,
+        entry in board.tied,
     )
