@@ -40,9 +40,9 @@ def rows_of(columns: Mapping[str, Sequence[Any]], **constant: Any) -> list[Recor
     return [dict(zip(columns, values, strict=True), **constant) for values in zip(*columns.values(), strict=True)]
 
 
-def mark(shape: str, style: Record | None = None, where: str | None = None, **encoding: Any) -> Record:
+def mark(kind: str, style: Record | None = None, where: str | None = None, /, **encoding: Any) -> Record:
     """One layer. `where` is a Vega expression that picks its rows."""
-    layer: Record = {"mark": {"type": shape, **(style or {})}, "encoding": encoding}
+    layer: Record = {"mark": {"type": kind, **(style or {})}, "encoding": encoding}
     return {**layer, "transform": [{"filter": where}]} if where else layer
 
 

@@ -7,6 +7,7 @@ from heldout.arrays import Record
 from heldout.messages import say
 from heldout.report.blocks import Block, Findings, Section, section
 from heldout.report.chart import Chart
+from heldout.report.sections.binary import rule_curves
 from heldout.report.sections.comparison import comparison_section, ranked
 from heldout.report.sections.data import data_section
 from heldout.report.sections.design import design_section
@@ -46,7 +47,8 @@ def _run(content: Record, details: Record) -> Iterator[Section]:
         yield section("performance", say("Validation"), [intro], blocks)
     if content["task"] == "binary":
         intro = say("These are validation rows, so you can try thresholds freely: the test rows stay untouched.")
-        yield threshold_section(content, details["validation"], labels(content), intro)
+        own = threshold_section(content, details["validation"], labels(content), intro)
+        yield replace(own, blocks=[*own.blocks, *rule_curves(details["validation"])]) if test else own
     yield models_section(content, details["fitted_curves"])
     yield section(
         "slices", say("Slices"), [], [*slice_blocks(test, metric), weakest_slices(content["weakest_slices"], metric)]

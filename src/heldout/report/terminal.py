@@ -52,7 +52,8 @@ def _lines(verdict: Verdict, content: Record) -> Iterator[tuple[str, str, str]]:
             yield bar.label, "bold", bar.text
     left_out = [column for column in content.get("columns", ()) if column.get("role") == "excluded"]
     for place, column in enumerate(left_out[:MOST_LEFT_OUT]):
-        line = say("“{column}”: {reason}", column=column["name"], reason=column["reason"])
+        name, reason = column["name"], column["reason"]
+        line = reason if f'"{name}"' in reason else say("“{column}”: {reason}", column=name, reason=reason)
         yield "" if place else say("Left out"), "bold", line
     if len(left_out) > MOST_LEFT_OUT:
         yield "", "", say("and {count:,} more", count=len(left_out) - MOST_LEFT_OUT)

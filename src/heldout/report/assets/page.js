@@ -1,5 +1,5 @@
 // Draws the charts and gives them their tools. Users' text enters the page through textContent only.
-const page = JSON.parse(document.getElementById("data").textContent);
+const page = JSON.parse(document.getElementById("payload").textContent);
 const drawn = new Map(); // chart name -> {view, width}
 const signals = new Map(); // chart name -> values that an explorer has set, kept for the next drawing
 

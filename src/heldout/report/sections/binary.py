@@ -1,5 +1,7 @@
 """Curves of a two-class model."""
 
+from dataclasses import replace
+
 from heldout.arrays import Record
 from heldout.messages import say
 from heldout.metrics.records import METRICS
@@ -18,6 +20,7 @@ def binary_charts(judged: Record | None, data: Record, classes: list[str], chose
     if data.get("histogram"):
         charts.append(_scores(data["histogram"], classes, chosen and chosen["value"]))
     if data.get("roc"):
+        data = {**data, "points": data["points"] or _in_use(metrics, chosen)}
         charts += [
             _roc(data, value_of(metrics.get("roc_auc"))),
             _precision_recall(data),
@@ -26,6 +29,22 @@ def binary_charts(judged: Record | None, data: Record, classes: list[str], chose
     if data.get("calibration"):
         charts.append(calibration(data["calibration"], say("Share that really was “{label}”", label=classes[1])))
     return charts
+
+
+def rule_curves(data: Record) -> list[Chart]:
+    """The ROC and precision-recall curves of the validation rows, where the rules chose their points."""
+    roc = replace(_roc(data, None), name="roc_validation", title=say("Each rule on the ROC curve"))
+    title = say("Each rule on the precision-recall curve")
+    return [roc, replace(_precision_recall(data), name="precision_recall_validation", title=title)]
+
+
+def _in_use(metrics: Record, chosen: Record | None) -> list[Record]:
+    """Where a threshold that was chosen on other rows lands on these."""
+    keys = {"fpr": "false_positive_rate", "tpr": "recall", "precision": "precision"}
+    if not chosen or not all(key in metrics for key in keys.values()):
+        return []
+    place = {name: metrics[key]["value"] for name, key in keys.items()}
+    return [{"title": say("Threshold in use"), "threshold": chosen["value"], **place}]
 
 
 def calibration(bins: Record, observed: str) -> Chart:

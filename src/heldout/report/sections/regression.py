@@ -21,7 +21,7 @@ def regression_blocks(judged: Record | None, data: Record, target: str) -> list[
         _residuals(points, target),
         _spread(data["residuals"], value_of(metrics.get("median_absolute_error"))),
         _largest(data["largest_errors"]),
-        _over_time(data["over_time"], data.get("time_is_date") or data["over_time"].get("time_is_date"))
+        _over_time(data["over_time"], data["time_is_date"])
         if data["over_time"]
         else None,
     ]
