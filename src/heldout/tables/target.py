@@ -154,7 +154,8 @@ def _tails_off(sizes: Array) -> bool:
     """Counts and ratings grow steadily rarer towards their highest value. Class codes have no reason to."""
     tail = sizes[sizes.argmax() :]
     steady = (np.diff(tail.astype(float)) <= 2 * np.sqrt(tail[:-1])).all()
-    return bool(len(sizes) >= 5 and len(tail) >= 3 and steady and tail[-1] * 10 <= tail[0])
+    fall = 25 if len(sizes) == 4 else 10  # four values leave more room for chance
+    return bool(len(sizes) >= 4 and len(tail) >= 3 and steady and tail[-1] * fall <= tail[0])
 
 
 def _check_class_count(values: pl.Series) -> None:
