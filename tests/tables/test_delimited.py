@@ -197,6 +197,10 @@ def test_an_ordinary_last_row_is_no_total(read, last):
     assert read(CLEAN + last).frame.height == 6
 
 
+def test_a_sum_by_chance_is_no_total(read):
+    assert read("y,p\n" + "1,1\n-1,-1\n" * 3 + "1,1\n1,1\n").frame.height == 8
+
+
 def test_line_numbers_hold_across_blocks_and_line_breaks(read, small_blocks):
     with pytest.raises(InputError, match="Line 2,002 "):
         read("a,b\n" + '1,"x\ny"\n' * 1000 + "2\n")

@@ -108,6 +108,12 @@ def test_batches_are_bounded_however_wide_the_rows(read, saved, small_blocks):
     assert max(batch.frame.height for batch in read_batches(path, ReadOptions(), read(path).columns)) < 300
 
 
+def test_batches_say_that_blank_rows_were_left_out(read, saved):
+    path = saved("a,b\n1,2\n,\n3,4\n")
+    (batch,) = read_batches(path, ReadOptions(), read(path).columns)
+    assert [finding.code for finding in batch.findings] == ["blank_rows"]
+
+
 def test_batches_of_parquet(read, tmp_path):
     frame = pl.DataFrame({"unused": 0, "x": range(600_000)})
     frame.write_parquet(tmp_path / "t.parquet")

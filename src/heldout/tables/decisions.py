@@ -113,6 +113,13 @@ ROWS_SKIPPED = Rule(
     message="Ragged rows, or rows of units, totals or notes, were left out and have no row number (rows: {count:,}).",
     remedy="Correct them in the file if they hold real data.",
 )
+BLANK_ROWS = Rule(
+    code="blank_rows",
+    severity="info",
+    when="A file of new rows has rows with nothing in them.",
+    message="Blank rows were left out and have no prediction (rows: {count:,}).",
+    remedy="Delete them from the file before you line the predictions up with it.",
+)
 COLUMNS_RENAMED = Rule(
     code="columns_renamed",
     severity="info",
@@ -133,6 +140,7 @@ _BY_KIND = {
     "rewritten": WRITTEN_DIFFERENTLY,
     "bare": PERCENT_SIGN_ABSENT,
 }
+_EXAMPLES_ONLY = ("code", "assumed", "zone", "rewritten", "bare")
 _FORMATS = ("decimal", "grouped", "unit", "date_format", "date_order")
 
 
@@ -140,7 +148,9 @@ def column_record(column: Column, seen: Seen) -> Record:
     """How a column was written and which cells were changed. Empty for a column that needed no decision."""
     record = {name: value for name in _FORMATS if (value := getattr(column, name))}
     for kind, cells in seen.items():
-        if cells:
+        if cells and kind in _EXAMPLES_ONLY:
+            record[kind] = {"cells": list(_commonest(cells))}
+        elif cells:
             record[kind] = {"count": cells.total(), "cells": _commonest(cells)}
     return {} if record == {"decimal": "."} else record
 
@@ -158,8 +168,8 @@ def reading_findings(reading: Record) -> Iterator[Finding]:
     for kind, rule in _BY_KIND.items():
         if records := {name: record[kind] for name, record in reading["columns"].items() if kind in record}:
             cells = list(dict.fromkeys(cell for record in records.values() for cell in record["cells"]))
-            count = sum(record["count"] for record in records.values())
-            yield rule.found(records, columns=listing(records), cells=listing(cells[:5]), count=count)
+            count = {} if kind in _EXAMPLES_ONLY else {"count": sum(record["count"] for record in records.values())}
+            yield rule.found(records, columns=listing(records), cells=listing(cells[:5]), **count)
 
 
 def _commonest(cells: Counter[str]) -> dict[str, int]:

@@ -15,7 +15,7 @@ from heldout.errors import InputError
 from heldout.options.reading import ReadOptions
 from heldout.tables.cells import Parsed
 from heldout.tables.columns import Style, added
-from heldout.tables.decisions import column_record, reading_findings
+from heldout.tables.decisions import BLANK_ROWS, column_record, reading_findings
 from heldout.tables.delimited import open_delimited
 from heldout.tables.frames import open_frame, open_parquet
 from heldout.tables.gathering import Wanted, gather
@@ -75,7 +75,10 @@ def read_batches(source: Any, options: ReadOptions, known: Sequence[Column]) -> 
                 )
             wanted[at] = _as_found(wanted[at], parsed.column)
             seen[at] = {kind: _bounded(cells) for kind, cells in added(seen.get(at, {}), parsed.seen).items()}
-        yield _table(opened, names, {at: replace(each, seen=seen[at]) for at, each in columns.items()}, stored)
+        table = _table(opened, names, {at: replace(each, seen=seen[at]) for at, each in columns.items()}, stored)
+        # What is made from batches is lined up with the file by position, so here a blank row matters.
+        blank = [BLANK_ROWS.found(count=table.reading["blank_rows"])] if "blank_rows" in table.reading else []
+        yield replace(table, findings=(*table.findings, *blank))
 
 
 def _open(source: Any, options: ReadOptions, expected: Collection[str], in_pieces: bool) -> Source:

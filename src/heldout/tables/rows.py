@@ -101,12 +101,18 @@ class OddRows:
             return False
         misses = 0
         for each in numbers:
-            above = each.head(-1).cast(pl.Float64)
-            misses += abs(float(above.sum()) - each[-1]) > 1e-4 * abs(each[-1]) or (above != 0).sum() < 4
+            misses += not _is_sum(each[-1], each.head(-1).cast(pl.Float64))
             if len(numbers) - misses < needed:
                 return False
         problem = f"The last row of {self.name} looks like a totals row: it holds the sums of the rows above."
         return not self.keeps("totals", problem)
+
+
+def _is_sum(last: float, above: pl.Series) -> bool:
+    """A total must also stand out: a column of -1 and 1 sums to its last value by chance."""
+    if abs(float(above.sum()) - last) > 1e-4 * abs(last):
+        return False
+    return (above != 0).sum() >= 4 and bool((above.abs() < abs(last)).all())
 
 
 def _is_name(cells: pl.Series, name: str) -> pl.Series:
