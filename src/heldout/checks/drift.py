@@ -201,7 +201,7 @@ def _shares(summary: Record, after: Integers) -> Record:
         others = np.delete(shares[:, :-1], shown, axis=1).sum(axis=1)
         labels = [*(levels[at] for at in shown), say("(other)")]
         shares = np.column_stack([shares[:, shown], others, shares[:, -1]])
-    used = shares.any(axis=0)
+    used = shares.max(axis=0) > 0
     labels = [label for label, is_used in zip([*labels, say("(blank)")], used, strict=True) if is_used]
     return {"labels": labels, "reference": shares[0, used].tolist(), "recent": shares[1, used].tolist()}
 

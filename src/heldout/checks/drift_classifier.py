@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from heldout.arrays import Floats, Mask, Record
+from heldout.arrays import Array, Floats, Mask, Record
 from heldout.checks.copies import first_alike
 from heldout.features.encoder import learn_encoder
 from heldout.features.sample import some_rows
@@ -67,8 +67,8 @@ def _half(frame: pl.DataFrame, seed: int) -> Mask:
 
 
 def _fit(
-    frame: pl.DataFrame, columns: Sequence[Column], truth: Floats, fitting: Mask, seed: int
-) -> tuple[Floats, Floats]:
+    frame: pl.DataFrame, columns: Sequence[Column], truth: Array, fitting: Mask, seed: int
+) -> tuple[Floats, Array]:
     """The scores of the other rows, and each column's part in the model."""
     lightgbm, encoder = load_lightgbm(), learn_encoder(frame, columns)
     matrix, kinds = encoder.apply(frame), encoder.kinds

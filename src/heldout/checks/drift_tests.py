@@ -29,7 +29,7 @@ def compare_levels(before: Integers, after: Integers) -> tuple[float, float]:
     widest = int(np.abs(gaps).argmax())
     # Rare levels are taken together, or chance alone would add up to a distance.
     distance = max((np.abs(gaps[common]).sum() + abs(gaps[~common].sum())) / 2, abs(gaps[widest]))
-    together = chi_squared_p(*chi_squared(np.array([before[common], after[common]], float)))
+    together = chi_squared_p(*chi_squared(np.array([before[common], after[common]])))
     alone = fisher_p(int(before[widest]), first, int(after[widest]), second) * np.count_nonzero(both)
     rare = fisher_p(int(before[~common].sum()), first, int(after[~common].sum()), second)
     return float(distance), float(min(1.0, 2 * together, 4 * alone, 4 * rare))

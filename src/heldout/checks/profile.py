@@ -27,7 +27,9 @@ def profile(
     seed: int = 0,
 ) -> tuple[list[Record], Record]:
     """(a record per column, chart data). `truth` is the encoded target of the rows where it is not blank."""
-    records = [{**describe(frame[each.name], each), "association": None, "correlation": None} for each in columns]
+    records: list[Record] = [
+        describe(frame[each.name], each) | dict.fromkeys(("association", "correlation")) for each in columns
+    ]
     labelled = np.arange(frame.height)
     if target is not None and truth is not None and len(truth) < frame.height:
         labelled = np.flatnonzero(frame[target.name].is_not_null().to_numpy())

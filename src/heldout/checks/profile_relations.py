@@ -33,7 +33,7 @@ def association(series: pl.Series, truth: Array) -> float:
         return math.sqrt(np.clip(1 - (1 - between) * (rows - 1) / (rows - used), 0, 1))
     classes = int(truth.max()) + 1
     counts = np.bincount(cells * classes + truth, minlength=len(sizes) * classes).reshape(-1, classes)
-    statistic, freedom = chi_squared(counts.astype(float))
+    statistic, freedom = chi_squared(counts)
     room = min(size - 1 - (size - 1) ** 2 / (rows - 1) for size in (used, np.count_nonzero(counts.any(axis=0))))
     return math.sqrt(np.clip((statistic / rows - freedom / (rows - 1)) / room, 0, 1)) if room > 0 else 0.0
 

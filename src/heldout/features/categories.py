@@ -12,6 +12,7 @@ from heldout.splits.design import inner_folds
 
 # Encoding -> (most levels of one column that are told apart, fewest rows that such a level needs).
 LIMITS = {"onehot": (100, 1), "mixed": (32, 2), "native": (250, 3)}
+LEAST_SHARE = 0.001
 MOST_INDICATORS = 2_000
 MOST_INDICATOR_CELLS = 60_000_000
 MOST_TARGET_COLUMNS = 10
@@ -70,6 +71,9 @@ def learn_categories(how: str, levels: Levels, sample: Sample, seed: int) -> lis
     else:
         most, fewest = LIMITS[how]
         common = (levels.rows >= fewest) & (levels.rank < most)
+        if how != "onehot":
+            # Among thousands of levels the commonest may still be rare, and the target encoding covers it.
+            common &= (levels.used[levels.owner] <= most) | (levels.rows >= LEAST_SHARE * len(sample.truth))
         if how == "native":
             first = _codes(levels, common & (levels.place >= FIRST), native=True)
         else:
@@ -140,4 +144,4 @@ def _within_budget(levels: Levels, chosen: Mask, rows: int) -> Mask:
     """Take fewer levels from every column until the indicators fit in memory. Each column keeps two."""
     budget = min(MOST_INDICATORS, MOST_INDICATOR_CELLS // rows)
     depth = np.searchsorted(np.cumsum(np.bincount(levels.rank[chosen])), budget, side="right")
-    return chosen & (levels.rank < max(depth, 2))
+    return chosen & (levels.rank < max(int(depth), 2))

@@ -1,5 +1,7 @@
 """Which rows a model is not fitted on. Scored rows never pass through here."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -13,7 +15,8 @@ FEWEST_ROWS = 5
 
 def fitting_rows(recipe: Recipe, sample: Sample) -> Sample:
     """The sample without the rows that the recipe removes. A class that would lose all its rows keeps them."""
-    matrix, unwanted = sample.matrix, {}
+    matrix = sample.matrix
+    unwanted: dict[str, Any] = {}  # option -> a mask of rows
     if recipe.duplicates == "drop":
         rows = pl.from_numpy(matrix, orient="row").with_columns(truth=pl.Series(sample.truth))
         unwanted["--duplicates drop"] = ~rows.to_struct().is_first_distinct().to_numpy()
@@ -27,7 +30,7 @@ def fitting_rows(recipe: Recipe, sample: Sample) -> Sample:
         return sample
     kept = ~np.any(list(unwanted.values()), axis=0)
     left = np.count_nonzero(sample.relative_weight[kept])
-    if left < min(FEWEST_ROWS, np.count_nonzero(sample.relative_weight)):
+    if left < min(FEWEST_ROWS, int(np.count_nonzero(sample.relative_weight))):
         raise InputError(
             f"{' with '.join(unwanted)} leaves {left} of {len(kept):,} rows to fit on. Choose a way that keeps rows, "
             "such as --missing median or --outliers clip, or --drop the columns that cause it."

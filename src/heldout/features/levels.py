@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heldout.arrays import Floats, Integers, Mask
+from heldout.arrays import Array, Floats, Integers, Mask
 from heldout.features.sample import Sample
 
 MISSING, UNSEEN, FIRST = 0, 1, 2  # a column's slots: missing, unseen, then one per code
@@ -50,7 +50,7 @@ class Levels:
 
     def numbered(self, chosen: Mask) -> Integers:
         """Per slot, the count of chosen slots before it in its column."""
-        before = np.cumsum(chosen) - chosen
+        before: Integers = np.cumsum(chosen) - chosen
         return before - before[self.slots.starts][self.owner]
 
 
@@ -65,6 +65,6 @@ def count_levels(sample: Sample, columns: Integers) -> Levels:
     return Levels(slots, owner, rows, rank, np.bincount(owner[rows > 0], minlength=len(columns)))
 
 
-def totals(cells: Integers, per_row: Floats | None, size: int) -> Floats:
+def totals(cells: Integers, per_row: Floats | None, size: int) -> Array:
     """Per slot, the sum of a value over the rows that fall in it."""
     return np.bincount(cells.ravel(), None if per_row is None else np.repeat(per_row, cells.shape[1]), size)

@@ -14,6 +14,7 @@ MOST_PREDICTORS = 20
 MOST_PREDICTED_LEVELS = 10
 RIDGE = 0.01
 COLUMNS_AT_ONCE = 500
+TERMS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,16 @@ class Predict:
     slopes: Floats
 
     def apply(self, matrix: Floats) -> Floats:
-        blank = np.isnan(matrix)
-        scores = np.nan_to_num(
-            (_terms(matrix, self.numbers, self.indicators, self.column) - self.mean) / self.deviation
-        )
+        incomplete = np.flatnonzero(np.isnan(matrix).any(axis=1))
+        filled, step = matrix.copy() if len(incomplete) else matrix, TERMS_AT_ONCE // (len(self.column) + 1) + 1
+        for start in range(0, len(incomplete), step):
+            rows = incomplete[start : start + step]
+            filled[rows] = self._filled(matrix[rows])
+        return filled
+
+    def _filled(self, matrix: Floats) -> Floats:
+        blank, terms = np.isnan(matrix), _terms(matrix, self.numbers, self.indicators, self.column)
+        scores = np.nan_to_num((terms - self.mean) / self.deviation)
         filled = matrix.copy()
         for column in np.intersect1d(np.flatnonzero(blank.any(axis=0)), self.column):
             own, rows = np.flatnonzero(self.column == column), np.flatnonzero(blank[:, column])[:, None]

@@ -65,7 +65,7 @@ STORED = (
 def learn_preparation(recipe: Recipe, sample: Sample, seed: int) -> tuple[Preparation, Sample]:
     """The steps, and the sample that a model fits on: rows removed, target encoding cross-fitted, new kinds."""
     sample = fitting_rows(recipe, sample)
-    incomplete = np.isnan(sample.matrix).any(axis=0)
+    incomplete = np.isnan(sample.matrix.min(axis=0, initial=0))  # one blank makes the minimum blank
     used = ~incomplete if recipe.missing == "drop_columns" else np.ones_like(incomplete)
     if len(used) and not used.any():
         raise InputError("--missing drop_columns leaves no column: each has a blank. Try --missing median.")

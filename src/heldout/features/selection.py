@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from heldout.arrays import Floats, Integers
+from heldout.arrays import Array, Floats, Integers
 from heldout.features.categories import target_columns, target_means
 from heldout.features.levels import count_levels
 from heldout.features.numbers import learn_bins
@@ -63,7 +63,7 @@ def _chi_squared(block: Floats, sample: Sample, seed: int) -> Floats:
     return np.array(merit)
 
 
-def chi_squared(counts: Floats) -> tuple[float, int]:
+def chi_squared(counts: Array) -> tuple[float, int]:
     """Pearson's statistic of a table of counts and its degrees of freedom, without the empty rows and columns."""
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if not counts.size:
