@@ -1,9 +1,10 @@
 import itertools
+import subprocess
+import sys
 import threading
 import time
 
 import pytest
-import sklearn.tree  # noqa: F401  (loads OpenMP)
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from heldout.search.executors import open_executor, stopping
@@ -30,6 +31,8 @@ def test_tasks_run_side_by_side_and_come_back_as_they_finish():
 
 
 def test_native_threads_are_held_to_one_and_given_back():
+    with open_executor(1, None, None):
+        pass  # loads the libraries
     with threadpool_limits(2):
         with open_executor(2, None, None) as executor:
             assert [seen for _, seen in executor.run(native_threads, range(4))] == [{1}] * 4
@@ -68,3 +71,18 @@ def test_an_interrupt_does_not_wait_for_a_long_fit():
     assert executor.stopping.is_set()
     assert not ended
     released.set()
+
+
+def test_the_first_tasks_may_import_side_by_side():
+    script = """
+import importlib
+from heldout.search.executors import open_executor
+
+def work(_, module):
+    return importlib.import_module(module).__name__ == module
+
+with open_executor(4, None, None) as executor:
+    print(*dict(executor.run(work, ["sklearn.tree", "sklearn.ensemble", "sklearn.linear_model", "lightgbm"])).values())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["True"] * 4, done.stderr

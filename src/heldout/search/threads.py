@@ -13,8 +13,10 @@ class OneThread(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        # SciPy brings a BLAS of its own, which would escape the limit if a fit were the first to load it.
-        import_module("scipy.linalg")
+        # Fits must not be the first to import these: their BLAS and OpenMP would escape the limit, and
+        # scikit-learn's circular imports fail at random when two threads enter them at once.
+        for module in ("sklearn.ensemble", "sklearn.linear_model"):
+            import_module(module)
         self._lock = threading.Lock()
         self._look()
         self.enter_context(self._libraries.select(user_api="openmp").limit(limits=1))
