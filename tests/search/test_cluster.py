@@ -6,7 +6,7 @@ import pytest
 
 from heldout import InputError
 from heldout.search.executors import open_executor
-from tests.search.dask_cluster import running_cluster
+from tests.search.dask_cluster import running_cluster, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,13 @@ def test_a_cluster_without_workers_or_whose_scheduler_dies_is_reported(tmp_path,
         cluster.add_workers(1)
         with pytest.raises(InputError, match="no workers"), open_executor(None, cluster.address, None) as executor:
             list(executor.run(lambda *_: os._exit(1), [0]))
+        [worker] = cluster.add_workers(1)
+        with open_executor(None, cluster.address, None) as executor:
+            unfetched = executor.backend.submit(lambda *_: 1, 0, ())
+            wait_until(unfetched.done)
+            cluster.kill(worker)
+            with pytest.raises(InputError, match="no workers"):
+                executor.backend.result(unfetched)
         cluster.add_workers(1)
         cluster.client.close()
         with open_executor(None, cluster.address, None) as executor:

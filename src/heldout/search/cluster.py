@@ -21,6 +21,7 @@ except ImportError:
     raise InputError("--cluster needs Dask. Install heldout with its extra: pip install 'heldout[cluster]'.") from None
 
 CONNECT_SECONDS = 5
+ANSWER_SECONDS = 60
 FIRST_WORKER_SECONDS = 10
 NO_WORKER_SECONDS = 60  # time for a killed worker to be started again
 SAME_EVERYWHERE = ("heldout", "numpy", "scipy", "scikit-learn", "lightgbm", "polars", "dask", "distributed")
@@ -46,8 +47,16 @@ class Cluster:
         return self._client.submit(call, self._shared, pure=False, priority=-next(self._order))
 
     def result(self, future: Any) -> Any:
+        patience = NO_WORKER_SECONDS
         try:
-            return future.result()
+            while True:  # a finished fit is waited for again if its worker dies before handing it over
+                try:
+                    return future.result(timeout=patience)
+                except TimeoutError:
+                    if future.status == "error":
+                        raise
+                    self.check()
+                    patience *= 2
         except distributed.KilledWorker:
             raise InputError(
                 f"Workers died again and again on one fit, most likely for lack of memory. Give them more. {RESUME}"
@@ -63,7 +72,7 @@ class Cluster:
         if self._client.status != "running":
             raise _lost()
         try:
-            threads = sum(self._client.nthreads(callback_timeout=NO_WORKER_SECONDS).values())
+            threads = sum(self._client.nthreads(callback_timeout=ANSWER_SECONDS).values())
         except OSError:
             raise _lost() from None
         if threads:
@@ -85,11 +94,21 @@ def open_cluster(cluster: Any, shared: Any) -> Iterator[Cluster]:
         yield Cluster(client, shared)
 
 
+class _Client(distributed.Client):
+    def start(self, **keywords: Any) -> None:
+        """Close after a failed start. Left to the garbage collector, closing can block the next client's start."""
+        try:
+            super().start(**keywords)  # type: ignore[no-untyped-call]
+        except BaseException:
+            self.close()  # type: ignore[no-untyped-call]
+            raise
+
+
 def _connect(address: Any) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Mismatched versions")  # those that matter are an error below
-            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
             f'Cannot reach a Dask scheduler at "{address}": {error}. '
