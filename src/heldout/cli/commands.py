@@ -20,6 +20,7 @@ from heldout.options.predicting import PredictOptions
 from heldout.options.reading import ReadOptions
 from heldout.options.running import RunOptions
 
+Model = Annotated[Path, Parameter(help="A model.heldout file.")]
 Table = Annotated[Path, Parameter(help="A CSV or other delimited text file, a Parquet file or a workbook.")]
 Json = Annotated[
     bool, Parameter(help="Print the result as JSON and nothing else.", group=GROUPS["Output"], show_default=False)
@@ -55,10 +56,10 @@ def score(table: Table, /, *, json: Json = False, **given: Any) -> int:
 
 
 @options_of(PredictOptions)
-def predict(model: Annotated[Path, Parameter(help="A model.heldout file.")], table: Table, /, **given: Any) -> int:
+def predict(model: Model, table: Table, /, *, json: Json = False, **given: Any) -> int:
     """Apply a saved model to new rows.
 
-    CSV goes to standard output unless --out names a file.
+    CSV goes to standard output unless --out names a file. --json then prints a record of the job.
 
         heldout predict heldout-run/model.heldout new.csv --out predictions.csv
     """
@@ -68,7 +69,9 @@ def predict(model: Annotated[Path, Parameter(help="A model.heldout file.")], tab
     with imports, showing_progress(bar="out" in options):
         from heldout.workflows.predict import write_predictions
 
-        write_predictions(model, table, sys.stdout.buffer, **options)
+        record = write_predictions(model, table, None if json else sys.stdout.buffer, **options)
+    if json:
+        _print_json(heldout.Result("predict", record, dict))
     return 0
 
 
@@ -126,9 +129,13 @@ def _report(name: str, tables: list[Path], options: dict[str, Any], json: bool) 
     with light_imports("pandas"), showing_progress():
         result = getattr(heldout, name)(*tables, **options)
     if json:
-        sys.stdout.buffer.write(result.to_json().encode(errors="replace"))  # UTF-8, whatever the terminal's encoding
+        _print_json(result)
     else:
         from heldout.report.terminal import print_summary
 
         print_summary(console_for(sys.stdout), result.kind, result.content, result.language, options.get("out"))
     return int(not all(each["met"] for each in result.content.get("requirements") or ()))
+
+
+def _print_json(result: "heldout.Result") -> None:
+    sys.stdout.buffer.write(result.to_json().encode(errors="replace"))  # UTF-8, whatever the terminal's encoding
