@@ -167,7 +167,7 @@ def test_conformal_bounds_cover_new_rows():
     bounds = study.model.predict(new, interval=0.9)
     assert new["y"].is_between(bounds["low"], bounds["high"]).mean() == pytest.approx(0.9, abs=0.025)
     assert study.to_dict()["test"]["coverage"]["covered"]["value"] == pytest.approx(0.9, abs=0.06)
-    with pytest.raises(heldout.InputError, match="up to 0.979"):
+    with pytest.raises(heldout.InputError, match=r"up to 0\.979"):
         heldout.run(table("regression", 60), "y", model="linear").model.predict(new, interval=0.99)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import heldout
 from heldout.models import boosting
+from heldout.search import selection
 from tests.made import TASKS, board, table
 
 
@@ -35,31 +36,26 @@ def test_the_values_of_test_rows_put_aside_change_nothing_that_is_chosen():
     assert chosen(heldout.run(moved, "y", effort="quick")) == chosen(first)
 
 
-@pytest.mark.parametrize(
-    "model", ["boosting:leaves=10,rate=0.2,leaf_rows=4", "ridge:penalty=1", "kernel:width=1,penalty=1"]
-)
-def test_a_validation_label_does_not_change_its_own_prediction(model):
+@pytest.mark.parametrize("model", ["boosting", "linear_boosting", "ridge", "kernel", "forest:trees=8"])
+def test_validation_labels_change_no_validation_prediction(model, monkeypatch):
+    """Early stopping, target encoding and column selection must all do without the rows that score the fit."""
     frame = table("regression", 300).with_columns(
-        hour=pl.int_range(300), level=pl.Series(np.arange(300) * 7 % 30).cast(pl.String) + "x"
+        hour=pl.int_range(300), level=pl.format("v{}", pl.int_range(300) * 7 % 30)
     )
-    options = {
-        "model": model,
-        "time": "hour",
-        "validation": "holdout",
-        "test_size": 0,
-        "encode": "target",
-        "select": "pearson",
-        "effort": "quick",
-    }
-    before = heldout.run(frame, "y", **options)
-    changed = frame.with_columns(pl.when(pl.col("hour") >= 240).then(pl.col("y") * 0.7 + 0.1).otherwise("y"))
-    after = heldout.run(changed, "y", **options)
-    assert before.validation_predictions["row"].min() == 240
-    scores = [dict((entry["name"], entry["train"]) for entry in board(study)) for study in (before, after)]
-    assert scores[0] == scores[1]
-    assert before.leaderboard.height > 2 or before.validation_predictions["prediction"].equals(
-        after.validation_predictions["prediction"]
-    )
+    changed = frame.with_columns(pl.when(pl.col("hour") >= 240).then(-pl.col("y")).otherwise("y"))
+    options = {"time": "hour", "validation": "holdout", "test_size": 0, "encode": "target", "select": "pearson"}
+    seen, rank = [], selection.rank
+
+    def watched(pool, results, *rest):
+        assert pool.rows.min() == 240
+        seen.append([trial.score.tolist() for _, trials in results for trial in trials])
+        return rank(pool, results, *rest)
+
+    monkeypatch.setattr(selection, "rank", watched)
+    for each in (frame, changed):
+        heldout.run(each, "y", model=model, **options)
+    assert seen[0] == seen[1]
+    assert all(seen[0])
 
 
 def test_a_random_target_scores_one_half():

@@ -151,7 +151,7 @@ RECORDS = (
     Family(
         name="bagging",
         about="The mean of trees, each grown on a resample of the rows with every column.",
-        fit=partial(trees.fit_forest, "RandomForest"),
+        fit=trees.fit_forest,
         stores=(trees.Trees,),
         recipe=FOR_TREES,
         search=searches.forests,
@@ -161,7 +161,7 @@ RECORDS = (
     Family(
         name="forest",
         about="A random forest: bagging in which each cut sees only some columns.",
-        fit=partial(trees.fit_forest, "RandomForest"),
+        fit=trees.fit_forest,
         stores=(trees.Trees,),
         recipe=FOR_TREES,
         search=searches.forests,
@@ -171,7 +171,7 @@ RECORDS = (
     Family(
         name="extra_trees",
         about="A forest whose cuts fall at random.",
-        fit=partial(trees.fit_forest, "ExtraTrees"),
+        fit=partial(trees.fit_forest, random_cuts=True),
         stores=(trees.Trees,),
         recipe=FOR_TREES,
         search=searches.extra_trees,

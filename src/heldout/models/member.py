@@ -16,6 +16,7 @@ from heldout.models.linear import Constant
 CELLS_AT_ONCE = 1_000_000
 ROWS_AT_ONCE = 10_000
 ROWS_FOR_SMEARING = 2000
+HEADROOM = 0.1  # a straight line on the log scale explodes beyond the data, so it may pass the largest target by 10%
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def fit_member(
     shift = 0.0 if truth.min() > 0 else float(truth[truth > 0].min(initial=np.inf) if truth.any() else 1)
     logs = np.log(truth + shift)
     predictor = family.fit(replace(sample, truth=logs), settings, control)
-    scale = LogScale(shift, float(logs.max() + 0.25 * np.ptp(logs)))
+    scale = LogScale(shift, float(logs.max()) + HEADROOM)
     some = slice(None, None, max(len(truth) // ROWS_FOR_SMEARING, 1))
     medians = scale.undo(predictor.predict(sample.matrix[some])[:, 0]) + shift
     weight = None if sample.weight is None else sample.weight[some] + np.finfo(float).tiny

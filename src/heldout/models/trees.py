@@ -11,7 +11,6 @@ from heldout.features.preparation import Sample
 from heldout.models.family import Control, Settings
 from heldout.models.linear import softmax
 
-TREES_PER_STEP = 32
 LARGEST_INPUT = float(np.finfo(np.float32).max) / 1e8  # scikit-learn also sums its float32 inputs
 
 
@@ -73,29 +72,38 @@ def fit_tree(sample: Sample, settings: Settings, control: Control) -> Trees:
     return _smoothed([tree.fit(_single(sample.matrix), sample.truth, sample.weight)], sample)
 
 
-def fit_forest(kind: str, sample: Sample, settings: Settings, control: Control) -> Trees:
-    """A RandomForest or ExtraTrees ensemble, grown in steps so that it can stop when time is up."""
-    drawn = min(settings["tree_rows"], len(sample.truth))
-    bootstrap = kind == "RandomForest" or drawn < len(sample.truth)
-    forest = _ensemble(kind, sample)(
-        max_features=settings["column_share"] or (0.4 if sample.task == "regression" else "sqrt"),
-        min_samples_leaf=settings["leaf_rows"],
-        bootstrap=bootstrap,
-        max_samples=drawn if bootstrap else None,
-        random_state=control.seed,
-        warm_start=True,
-    )
-    inputs = _single(sample.matrix)
-    for grown in range(0, settings["trees"], TREES_PER_STEP):
-        forest.n_estimators = min(grown + TREES_PER_STEP, settings["trees"])
-        forest.fit(inputs, sample.truth, sample.weight)
+def fit_forest(sample: Sample, settings: Settings, control: Control, random_cuts: bool = False) -> Trees:
+    """Trees on resampled rows or, with random cuts, on all rows.
+
+    They are grown here one by one: that can stop when time is up, and on a small table scikit-learn's forests
+    spend ten times as long around each tree as in it. For the same reason classes are fitted as indicators, whose
+    squared error is the Gini impurity.
+    """
+    from sklearn.tree import DecisionTreeRegressor
+
+    inputs, size, numeric = _single(sample.matrix), len(sample.truth), sample.task == "regression"
+    rng, drawn, blanks = np.random.default_rng(control.seed), min(settings["tree_rows"], size), np.isnan(inputs).any()
+    state, trees = np.random.RandomState(control.seed), []
+    for _ in range(settings["trees"]):
+        rows = np.arange(size) if random_cuts and drawn == size else rng.integers(size, size=drawn)
+        tree = DecisionTreeRegressor(
+            splitter="random" if random_cuts else "best",
+            max_features=settings["column_share"] or (0.4 if numeric else "sqrt"),
+            min_samples_leaf=settings["leaf_rows"],
+            random_state=state,
+        )
+        truth = sample.truth[rows] if numeric else np.eye(sample.classes)[sample.truth[rows]]
+        weight = None if sample.weight is None else sample.weight[rows]
+        trees.append(tree.fit(inputs[rows], truth, weight, check_input=bool(blanks)))
         if control.enough():
             break
-    return _smoothed(forest.estimators_, sample)
+    return _smoothed(trees, sample)
 
 
 def fit_adaboost(sample: Sample, settings: Settings, control: Control) -> Votes:
-    boosted = _ensemble("AdaBoost", sample)(
+    from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor
+
+    boosted = (AdaBoostRegressor if sample.task == "regression" else AdaBoostClassifier)(
         _tree(sample, max_depth=settings["depth"]),
         n_estimators=settings["trees"],
         learning_rate=settings["rate"],
@@ -133,7 +141,7 @@ def freeze(estimators: Sequence[Any]) -> Trees:
         joined("threshold"),
         children.astype(np.int32),
         joined("missing_go_to_left") == 0,
-        joined("value")[leaf, 0],
+        joined("value").reshape(len(leaf), -1)[leaf],
     )
 
 
@@ -141,12 +149,6 @@ def _tree(sample: Sample, **parameters: Any) -> Any:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     return (DecisionTreeRegressor if sample.task == "regression" else DecisionTreeClassifier)(**parameters)
-
-
-def _ensemble(kind: str, sample: Sample) -> Any:
-    from sklearn import ensemble
-
-    return getattr(ensemble, kind + ("Regressor" if sample.task == "regression" else "Classifier"))
 
 
 def _single(matrix: Floats) -> Floats:

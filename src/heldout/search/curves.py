@@ -59,9 +59,9 @@ def complexity_curves(search: Search, board: Board) -> list[Record]:
     """From the leaderboard where a family was tried at several complexities, and from boosting's own rounds."""
     lines: dict[tuple[str, str], dict[float, Entry]] = defaultdict(dict)
     for entry in board.entries:
-        if entry.candidate and not entry.error and (setting := entry.candidate.family.complexity):
-            if setting in entry.candidate.settings:
-                lines[entry.family, setting].setdefault(entry.candidate.settings[setting], entry)
+        setting = entry.candidate.family.complexity if entry.candidate and not entry.error else None
+        if entry.candidate and setting and setting in entry.candidate.settings:
+            lines[entry.family, setting].setdefault(entry.candidate.settings[setting], entry)
     curves = [
         _curve(board, family, setting, [(value, line[value].train, line[value].value) for value in sorted(line)])
         for (family, setting), line in lines.items()

@@ -17,7 +17,8 @@ NO_SIGNAL = Rule(
     code="no_better_than_baseline",
     severity="critical",
     when="The winner's lead over the baseline on validation rows is within what chance and selection explain.",
-    message="Nothing beats the baseline: no model is clearly better on validation rows than a guess that ignores every column.",
+    message="Nothing beats the baseline: no model is clearly better on validation rows than a guess that "
+    "ignores every column.",
     remedy="Do not rely on this model. Look for columns that say more about the target, or collect more rows.",
 )
 FAILED = Rule(

@@ -73,7 +73,7 @@ def rank(pool: Pool, results: Sequence[tuple[Candidate, Sequence[Trial]]], blend
     baseline = singles[0]
     if baseline.error:
         raise InputError(
-            f"Models cannot be compared by {pool.objective.key} on these rows: {baseline.error} Choose another --metric."
+            f"Models cannot be compared by {pool.objective.key} here. {baseline.error} Choose another --metric."
         )
     standing = [entry for entry in singles if not entry.error]
     scores = [entry.score for entry in standing]

@@ -79,8 +79,12 @@ def run_job(workbench: Workbench, job: Job) -> Trial:
 
 
 def _fit(workbench: Workbench, job: Job, index: int, enough: Callable[[], bool]) -> Member:
+    from sklearn import config_context
+
     preparation, sample = workbench.prepared(job.candidate, job.series, index)
-    return fit_member(job.candidate, preparation, sample, workbench.seed + index, enough)
+    # Our own settings were checked at the door.
+    with config_context(skip_parameter_validation=not job.candidate.family.external):
+        return fit_member(job.candidate, preparation, sample, (workbench.seed + index) % 2**31, enough)
 
 
 def _score(workbench: Workbench, job: Job, member: Member, rows: Integers) -> Floats:
