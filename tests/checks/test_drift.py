@@ -138,6 +138,15 @@ def test_rare_levels_and_few_rows_give_few_false_alarms(levels, before, after):
     assert alarms <= 5
 
 
+@pytest.mark.parametrize(("count", "severity"), [(1, "info"), (20, "warning")])
+def test_unseen_labels_are_named_and_weighed(count, severity):
+    recent = table(1)
+    recent["kind"][:count] = "z"
+    (finding,) = heldout.drift(table(0), recent).findings
+    assert (finding["severity"], finding["evidence"]["counts"]) == (severity, {"kind": count})
+    assert '"z" in "kind"' in finding["message"]
+
+
 def test_columns_that_only_one_table_has_are_reported():
     recent = table(1)
     recent["z"] = recent.pop("y")

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 
-from heldout.features.encoder import learn_encoder
+from heldout.features.encoder import Unseen, learn_encoder
 from heldout.tables.table import Column
 
 
@@ -14,7 +14,7 @@ def test_codes_do_not_depend_on_the_batch_and_unseen_values_are_counted():
     assert encoder.apply(pl.DataFrame({"colour": ["red"]})).tolist() == [[1]]
     later = pl.DataFrame({"colour": ["green", "red", None, "blue", "green"]})
     assert_array_equal(encoder.apply(later)[:, 0], [-1, 1, np.nan, 0, -1])
-    assert encoder.unseen(later) == {"colour": 2}
+    assert encoder.unseen(later) == {"colour": Unseen(2, 5, "green")}
     assert encoder.kinds.levels.tolist() == [2]
 
 

@@ -1,7 +1,7 @@
 """Whether recent rows still look like the reference rows. A change counts only if it is both large and certain."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -9,10 +9,12 @@ import polars as pl
 
 from heldout.arrays import Floats, Integers, Record
 from heldout.checks.drift_summary import count_cells, summarise
-from heldout.checks.drift_tests import compare_levels, compare_ordered, compare_share, holm
+from heldout.checks.drift_tests import compare_levels, compare_ordered, compare_share
 from heldout.checks.structure_groups import group_codes
+from heldout.features.encoder import Unseen
 from heldout.findings import Finding, Rule
 from heldout.messages import listing, say
+from heldout.metrics.paired import holm
 from heldout.tables.table import Column
 
 __all__ = ["compare_summary", "compare_tables", "count_cells", "summarise", "unseen_findings"]
@@ -36,15 +38,16 @@ JOINT_DRIFT = Rule(
 UNSEEN = Rule(
     code="unseen_categories",
     severity="warning",
-    when="New rows hold labels that the training or reference rows do not.",
-    message="Some values of {columns} never occur in the reference rows ({count:,} in all), so a model knows nothing "
-    "about them.",
+    when="New rows hold labels that the training or reference rows do not. Under 2% of the rows, it is only a note.",
+    message='Some values of {columns} never occur in the reference rows ({count:,} in all, such as "{example}" in '
+    '"{column}"), so a model knows nothing about them.',
     remedy="If they are other spellings of known values, correct them. If they are new and common, train again.",
 )
 
 LEVEL = 0.04  # the classifier gets the rest of 5%
 LEAST_EFFECT = 0.1
 FEWEST_ROWS = 5
+NOTABLE_UNSEEN = 0.02
 NEARLY_ALL = 0.9
 CHARTED_COLUMNS, CHARTED_LEVELS = 24, 12
 QUICK_ROWS = 2_000
@@ -85,9 +88,9 @@ def compare_tables(
 def compare_summary(summaries: Sequence[Record], counts: Sequence[Integers]) -> tuple[Record, list[Finding]]:
     """Test each column's counts of recent rows against its summary."""
     changes = [_changes(summary, own) for summary, own in zip(summaries, counts, strict=True)]
-    corrected = iter(holm([change.p_value for own in changes for change in own]))
+    corrected = (p for p in holm([change.p_value for own in changes for change in own]) if p is not None)
     records = [
-        _record(summary, own, [Change(each.effect, next(corrected), each.reason) for each in tests])
+        _record(summary, own, [replace(each, p_value=next(corrected)) for each in tests])
         for summary, own, tests in zip(summaries, counts, changes, strict=True)
     ]
     order = sorted(range(len(records)), key=lambda at: (not records[at]["drifted"], -(records[at]["effect"] or 0)))
@@ -100,12 +103,15 @@ def compare_summary(summaries: Sequence[Record], counts: Sequence[Integers]) -> 
     return {"drifted": bool(drifted), "rows": rows, "columns": records, "classifier": None}, findings
 
 
-def unseen_findings(unseen: Mapping[str, int]) -> list[Finding]:
-    """`unseen` counts, per column, the values that training did not hold."""
-    names = sorted(unseen, key=lambda name: -unseen[name])
+def unseen_findings(unseen: Mapping[str, Unseen]) -> list[Finding]:
+    """Any column with rare labels has a few new ones now and then, which is worth only a note."""
+    names = sorted(unseen, key=lambda name: -unseen[name].count)
     if not names:
         return []
-    return [UNSEEN.found(names, columns=listing(names), count=sum(unseen.values()), counts=dict(unseen))]
+    worst, counts = unseen[names[0]], {name: unseen[name].count for name in names}
+    evidence = {"count": sum(counts.values()), "counts": counts, "example": worst.example, "column": names[0]}
+    finding = UNSEEN.found(names, columns=listing(names), **evidence)
+    return [finding if worst.count >= NOTABLE_UNSEEN * worst.rows else replace(finding, severity="info")]
 
 
 def _one_per_group(table: pl.DataFrame, group: str | None, seed: int) -> pl.DataFrame:

@@ -4,7 +4,6 @@ An effect is a share of rows, from 0 to 1. The tests hold their level on few row
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -64,10 +63,3 @@ def chi_squared_p(statistic: float, freedom: int) -> float:
 
 def _log_ways(total: int, chosen: int) -> float:
     return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """P values corrected for their number."""
-    order, corrected = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
-    corrected[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1.0).tolist()

@@ -53,6 +53,15 @@ class Feature:
 
 
 @dataclass(frozen=True)
+class Unseen:
+    """`count` of `rows` values are new, and `example` is the first."""
+
+    count: int
+    rows: int
+    example: str
+
+
+@dataclass(frozen=True)
 class Encoder:
     """Numbers as they are, categories as codes in sort order (-1 if unseen), dates as calendar features."""
 
@@ -74,13 +83,12 @@ class Encoder:
             matrix[start : start + step] = frame.slice(start, step).select(expressions).to_numpy()
         return matrix
 
-    def unseen(self, frame: pl.DataFrame) -> dict[str, int]:
-        """Per category column that has any, the count of values that the training rows did not hold."""
+    def unseen(self, frame: pl.DataFrame) -> dict[str, Unseen]:
+        """Per category column that has any, the values that the training rows did not hold."""
         categories = [each for each in self.features if each.part == "category"]
-        if not categories:
-            return {}
-        counts = frame.select((each.expression() == UNSEEN).sum().alias(each.column) for each in categories)
-        return {name: count for name, count in counts.row(0, named=True).items() if count}
+        masks = frame.select((each.expression() == UNSEEN).alias(each.column) for each in categories)
+        values = (frame[mask.name].filter(mask) for mask in masks if mask.any())
+        return {each.name: Unseen(len(each), frame.height, str(each[0])) for each in values}
 
 
 def named(name: str) -> pl.Expr:

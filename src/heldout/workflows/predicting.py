@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Record
-from heldout.checks.drift import compare_summary, count_cells, unseen_findings
+from heldout.checks.drift import UNSEEN, compare_summary, count_cells, unseen_findings
 from heldout.errors import InputError
+from heldout.features.encoder import Unseen
 from heldout.findings import worst_first
 from heldout.messages import listing
 from heldout.models.fitted import Fitted
@@ -33,6 +34,7 @@ class Predicting:
     def __init__(self, fitted: Fitted, source: Any, options: ModelOptions) -> None:
         self.fitted, self.source, self.options = fitted, source, options
         self.rows, self.unseen = 0, Counter[str]()
+        self.examples: dict[str, str] = {}
         self.counts = [np.zeros_like(each["counts"]) for each in fitted.summary]
         self.last = Table(pl.DataFrame(), (), "")
 
@@ -42,7 +44,9 @@ class Predicting:
             require_columns(batch, fitted.features)
             frame, self.last = batch.frame, batch
             self.rows += frame.height
-            self.unseen.update(fitted.encoder.unseen(frame))
+            for name, unseen in fitted.encoder.unseen(frame).items():
+                self.unseen[name] += unseen.count
+                self.examples.setdefault(name, unseen.example)
             for summary, counts in zip(fitted.summary, self.counts, strict=True):
                 counts += count_cells(summary, frame[summary["name"]])
             yield fitted.table(frame, fitted.score(frame), self.options.interval)
@@ -65,6 +69,7 @@ class Predicting:
     @cached_property
     def record(self) -> Record:
         drift, findings = compare_summary(self.fitted.summary, self.counts)
+        unseen = {name: Unseen(count, self.rows, self.examples[name]) for name, count in self.unseen.items()}
         return {
             "format": 1,
             "model": self.fitted.name,
@@ -73,11 +78,13 @@ class Predicting:
             "unseen": dict(self.unseen),
             "drift": drift,
             "reading": self.last.reading,
-            "findings": worst_first([*self.last.findings, *unseen_findings(self.unseen), *findings]),
+            "findings": worst_first([*self.last.findings, *unseen_findings(unseen), *findings]),
         }
 
     def warnings(self) -> list[str]:
-        return [f"{each['message']} {each['remedy']}" for each in self.record["findings"] if each["severity"] != "info"]
+        """Even one unseen value is told, since someone may act on that very row."""
+        told = (each for each in self.record["findings"] if each["severity"] != "info" or each["code"] == UNSEEN.code)
+        return [f"{each['message']} {each['remedy']}" for each in told]
 
 
 def require_columns(table: Table, columns: Sequence[Column]) -> None:
