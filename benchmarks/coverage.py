@@ -8,6 +8,7 @@ A scenario's true values are its metrics on a population of a million rows or mo
 import argparse
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -94,14 +95,23 @@ def draw(scenario, rng):
     return *models, Sampling(group, np.arange(rows) if scenario.memory else None)
 
 
-def simulate(scenario, trials, metrics):
-    """Per metric, whether each trial's interval held the truth; and the misses that came with a warning."""
-    rng = np.random.default_rng(0)
-    # Groups, memory and weights leave each row's own distribution as it is.
-    size = 1_000_000 if scenario.task == "multiclass" else 3_000_000
-    first, second, _ = draw(Scenario(scenario.task, size, scenario.share, scenario.errors), rng)
-    true = {metric.key: metric.value(first) for metric in metrics}
-    gaps = {metric.key: true[metric.key] - metric.value(second) for metric in metrics if metric.headline}
+def metrics_of(task):
+    return [each for each in METRICS.values() if task in each.tasks and each.key not in ECHOES]
+
+
+@cache
+def population(task, share, errors):
+    """The true values and differences. Groups, memory and weights leave each row's own distribution as it is."""
+    size = 1_000_000 if task == "multiclass" else 3_000_000
+    first, second, _ = draw(Scenario(task, size, share, errors), np.random.default_rng(1))
+    true = {metric.key: metric.value(first) for metric in metrics_of(task)}
+    return size, true, {each.key: true[each.key] - each.value(second) for each in metrics_of(task) if each.headline}
+
+
+def simulate(scenario, trials):
+    """Each metric's coverage in percent, and how often RMSE's interval came with a warning."""
+    rng, metrics = np.random.default_rng(0), metrics_of(scenario.task)
+    size, true, gaps = population(scenario.task, scenario.share, scenario.errors)
     held, warned = defaultdict(list), defaultdict(list)
     for _ in range(trials):
         first, second, sampling = draw(scenario, rng)
@@ -115,7 +125,7 @@ def simulate(scenario, trials, metrics):
                     found.low <= true[metric.key] * (total if metric.key in TOTALS else 1) <= found.high
                 )
                 warned[metric.key].append(found.note is not None)
-            if metric.headline and (gap := compare(metric, first, second, sampling).difference).low is not None:
+            if metric.key in gaps and (gap := compare(metric, first, second, sampling).difference).low is not None:
                 held[f"{metric.key} difference"].append(gap.low <= gaps[metric.key] <= gap.high)
     return {key: 100 * np.mean(each) for key, each in held.items()}, 100 * np.mean(warned.get("rmse", [np.nan]))
 
@@ -129,8 +139,7 @@ def main():
     print("| Scenario | Metrics: lowest, median, highest | Differences: lowest, highest | Outside 93 to 98 |")
     print("|---|---|---|---|")
     for scenario in (each for each in scenarios() if arguments.only in each.name):
-        metrics = [each for each in METRICS.values() if scenario.task in each.tasks and each.key not in ECHOES]
-        coverage, warned = simulate(scenario, arguments.trials, metrics)
+        coverage, warned = simulate(scenario, arguments.trials)
         single = [value for key, value in coverage.items() if key in METRICS]
         paired = [value for key, value in coverage.items() if key not in METRICS]
         shown = [f"{key} {value:.1f}" for key, value in coverage.items() if arguments.each or not 93 <= value <= 98]

@@ -161,9 +161,8 @@ def time_score(rows):
         data.head(500).write_csv(small)
         command = ("-m", "heldout", "score", str(small), "--truth", "y", "--score", "p", "--json")
         print(f"| `heldout score --json`, 500 rows, whole process | {seconds(lambda: python(*command), 3):.2f} | |")
-        print(
-            f"| `import sklearn.metrics`, whole process | {seconds(lambda: python('-c', 'import sklearn.metrics'), 3):.2f} | |"
-        )
+        importing = seconds(lambda: python("-c", "import sklearn.metrics"), 3)
+        print(f"| `import sklearn.metrics`, whole process | {importing:.2f} | |")
 
 
 def main():

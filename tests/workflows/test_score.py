@@ -145,10 +145,12 @@ def test_payoffs(table):
 def test_many_classes_with_a_cost_matrix():
     columns = {"y": list("abbc"), "probability_a": [0.6, 0.5, 0.1, 0.2], "b": [0.2, 0.3, 0.8, 0.2]}
     columns |= {"c": [0.2, 0.2, 0.1, 0.5], "d": [0, 0, 0, 0.1]}
-    result = heldout.score(columns, truth="y", probability=["d", "c", "b", "probability_a"], profit="b->a=-8,a->a=1")
-    assert first(result)["confusion"]["counts"] == [[1, 0, 0, 0], [1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0]]
-    assert values(result, "accuracy", "profit", "best_bet_profit") == [0.75, -7 / 4, 0]
-    assert [each["recall"]["value"] for each in first(result)["per_class"]] == [1, 0.5, 1, None]
+    result = heldout.score(
+        columns, truth="y", probability=["d", "c", "b", "probability_a"], profit="b->a=-8,a->a=1,b->b=1,c->c=1"
+    )
+    assert first(result)["confusion"]["counts"] == [[0, 1, 0, 0], [0, 2, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0]]
+    assert values(result, "accuracy", "profit") == [0.75, 0.75]
+    assert [each["recall"]["value"] for each in first(result)["per_class"]] == [0, 1, 1, None]
     assert [each["label"] for each in result.details["models"]["probabilities"]["classes"]] == list("abc")
 
 

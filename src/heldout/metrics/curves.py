@@ -14,7 +14,7 @@ from heldout.metrics.thresholds import falling, sweep
 def table(**columns: Array) -> Record:
     """Lists for JSON, with None in place of NaN and infinity."""
     return {
-        name: np.where(np.isfinite(values), values.astype(object), None).tolist() for name, values in columns.items()
+        name: [each if math.isfinite(each) else None for each in values.tolist()] for name, values in columns.items()
     }
 
 

@@ -38,10 +38,10 @@ def t_quantile(p: float, df: float) -> float:
         return -t_quantile(1 - p, df)
     shape = min(df, NORMAL_FROM)
     peak = math.exp(math.lgamma((shape + 1) / 2) - math.lgamma(shape / 2)) / math.sqrt(shape * math.pi)
-    t = Z if p >= 0.975 else 0.0
+    t = Z + 2.372 / df + 2.82 / df**2 if p >= 0.975 else 0.0  # the start of its series at 0.975
     for _ in range(100):
         step = (two_sided_p(t, df) / 2 - (1 - p)) / (peak * (1 + t * t / shape) ** (-(shape + 1) / 2))
         t += step
-        if abs(step) <= 1e-7 * t:
+        if abs(step) <= 1e-5 * t:
             break
     return t

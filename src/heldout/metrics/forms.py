@@ -295,7 +295,7 @@ class OneVsRest:
         result = np.zeros(len(truth))
         for part, ranking in zip(shares, rankings.values(), strict=True):
             result += part * self.form.influence_in(ranking, weight, True).values
-        if self.average == "pairs":  # a class's total weight is fixed, so its rows only move against each other
+        if weight is not None and self.average == "pairs":  # a class's total is fixed: its rows only trade places
             result -= weight * np.bincount(truth, result)[truth]
         if self.average == "weighted":  # a row also enlarges its own class's share
             gaps = np.zeros(predictions.classes)

@@ -111,13 +111,6 @@ def payoff(predictions: Predictions, rows: slice) -> Floats:
     return payoff_of(predictions, rows, predictions.labels[rows].astype(np.intp))
 
 
-def payoff_of_best_bet(predictions: Predictions, rows: slice) -> Floats:
-    score = predictions.score[rows]
-    chances = np.column_stack([1 - score, score]) if score.ndim == 1 else score
-    payoffs: Any = pick_payoffs(predictions.payoffs, rows)
-    return payoff_of(predictions, rows, np.einsum("...t,...tp->...p", chances, payoffs).argmax(-1))
-
-
 def error(predictions: Predictions, rows: slice) -> Floats:
     return np.subtract(predictions.score[rows], predictions.truth[rows], dtype=float)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from heldout.arrays import Integers
+from heldout.arrays import Array, Integers
 from heldout.messages import say
 from heldout.metrics.distributions import Z, t_quantile
 from heldout.metrics.estimate import Estimate
@@ -18,7 +18,8 @@ Ends = tuple[float, float, str]
 DRAWS = 4000
 FEW_GROUPS = 30
 FEW_IN_CLASS = 30
-HEAVY_DF, HEAVY_SHARE = 12, 0.25
+HEAVY_SHARE = 0.25
+ROUNDING = 1e-24  # a variance this small, of a metric between -1 and 1, is 0
 
 
 def estimate(
@@ -124,7 +125,7 @@ def _effective_rows(form: Share, predictions: Predictions, sampling: Sampling, s
     counts = Counts.of(predictions.confusion)
     share = form.part(counts) / form.whole(counts)
     counted = Confusion(form.whole).slopes(predictions.confusion).ravel()[predictions.cells]
-    weight = counted if predictions.weight is None else counted * predictions.weight
+    weight: Array = counted if predictions.weight is None else counted * predictions.weight
     if not 1e-12 < share < 1 - 1e-12 or not spread.variance:
         # With no variation to measure, assume the worst: that a group's rows all go the same way.
         weight = weight if sampling.group is None else np.bincount(sampling.groups, weight)
@@ -140,7 +141,7 @@ def _bounded(value: float, spread: Spread, bounds: tuple[float, float], fallback
     """Wilson's interval on the metric's own range, for as many rows as give the measured variance."""
     floor, width = bounds[0], bounds[1] - bounds[0]
     share = (value - floor) / width
-    measured = spread.variance > 1e-24 and 1e-12 < share < 1 - 1e-12
+    measured = spread.variance > ROUNDING and 1e-12 < share < 1 - 1e-12
     rows = share * (1 - share) * (width * Z / spread.quantile) ** 2 / spread.variance if measured else fallback_rows
     low, high = wilson(share, rows)
     return floor + width * low, floor + width * high
@@ -151,12 +152,8 @@ def _from_matrix(
 ) -> Ends:
     """Half a row is added to each kind of outcome, because an empty cell does not prove that it cannot happen."""
     matrix = predictions.confusion * (len(predictions.truth) / predictions.confusion.sum())
-    if spread is not None and spread.variance:
-        independent = spread_of(Influence(form.slopes(matrix).ravel(), matrix.ravel()), Sampling())
-        excess = spread.variance * spread.quantile**2 / (independent.variance * independent.quantile**2)
-        matrix = matrix / max(excess, 1)
-    elif spread is not None:
-        matrix = matrix * (spread.units / matrix.sum())
+    if spread is not None:
+        matrix = matrix / _design_effect(form, matrix, spread)
     if predictions.classes == 2:
         draws = form.of(np.random.default_rng(seed).standard_gamma(matrix + 0.5, (DRAWS, 2, 2)))
         low, high = np.sort(draws)[[DRAWS // 40, -1 - DRAWS // 40]]
@@ -170,8 +167,16 @@ def _from_matrix(
     return min(value, pulled) - half, value + half, say("delta method on the confusion matrix")
 
 
+def _design_effect(form: Confusion, matrix: Array, spread: Spread) -> float:
+    """How many of these rows are worth one independent row. With no variation to measure, a group is worth one."""
+    independent = spread_of(Influence(form.slopes(matrix).ravel(), matrix.ravel()), Sampling())
+    if min(spread.variance, independent.variance) < ROUNDING:
+        return independent.units / spread.units
+    return max(spread.variance * spread.quantile**2 / (independent.variance * independent.quantile**2), 1)
+
+
 def _delong(value: float, spread: Spread, sizes: Integers, plain: bool, sampling: Sampling) -> Ends:
-    if spread.variance < 1e-24 or not 1e-12 < value < 1 - 1e-12:
+    if spread.variance < ROUNDING or not 1e-12 < value < 1 - 1e-12:
         units = np.minimum(sizes, spread.units if sampling.group is None else sampling.groups.max() + 1)
         return *newcombe(value, int(units[0]), int(units[1])), say("Newcombe")
     quantile = Z if plain and sizes.min() >= FEW_IN_CLASS else spread.quantile

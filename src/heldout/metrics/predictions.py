@@ -85,10 +85,17 @@ class Predictions:
 
     @cached_property
     def labels(self) -> Array:
-        """The predicted class of each row: positive when score >= threshold, or else the likeliest."""
+        """The predicted class of each row: positive when score >= threshold.
+
+        Of many classes it is the one of highest expected payoff, or without payoffs the likeliest.
+        """
         if self.predicted is not None:
             return self.predicted
-        return (self.score >= self.threshold).view(np.int8) if self.score.ndim == 1 else self.score.argmax(axis=1)
+        if self.score.ndim == 1:
+            return (self.score >= self.threshold).view(np.int8)
+        if self.payoffs is None:
+            return self.score.argmax(axis=1)
+        return np.einsum("...t,...tp->...p", self.score, self.payoffs).argmax(axis=1)
 
     @cached_property
     def cells(self) -> Integers:

@@ -59,7 +59,6 @@ multiclass: Maker = partial(Metric, tasks=("multiclass",), needs="labels")
 ranking: Maker = partial(Metric, tasks=("binary",), needs="scores", undefined=ONE_CLASS)
 class_ranking: Maker = partial(ranking, tasks=("multiclass",))
 probability: Maker = partial(Metric, tasks=CLASSES, needs="probabilities", higher_is_better=False, headline=True)
-money: Maker = partial(classes, range=(-inf, inf), needs_payoffs=True)
 regression: Maker = partial(Metric, tasks=("regression",), needs="numbers", higher_is_better=False, range=(0, inf))
 
 AUC, AVERAGE_PRECISION = Concordance(f.roc_auc), Ranked(f.average_precision)
@@ -165,10 +164,8 @@ _RECORDS = (
         say("Recall over all classes pooled. It equals accuracy."), ACCURACY),
     multiclass("f1_micro", say("F1, micro"), say("F1 over all classes pooled. It equals accuracy."), ACCURACY),
 
-    money("profit", say("Profit per row"), say("The mean payoff of the predictions."), mean(f.payoff), headline=True),
-    money("best_bet_profit", say("Profit per row of the best bets"),
-        say("The mean payoff when each row is given the class that its probabilities expect to pay the most."),
-        mean(f.payoff_of_best_bet), needs="probabilities"),
+    classes("profit", say("Profit per row"), say("The mean payoff of the predictions."),
+        mean(f.payoff), range=(-inf, inf), needs_payoffs=True, headline=True),
 
     regression("rmse", say("RMSE"), say("The typical error in the target's units, with large errors counting more."),
         mean(f.error, 2, np.sqrt), headline=True),

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from heldout.arrays import Floats, Integers
+from heldout.arrays import Array, Floats, Integers
 from heldout.metrics.distributions import t_quantile
 from heldout.metrics.forms import Influence, chunks, dot
 from heldout.metrics.predictions import Sampling
@@ -31,7 +32,7 @@ class Spread:
     def error(self) -> float:
         return math.sqrt(self.variance)
 
-    @property
+    @cached_property
     def quantile(self) -> float:
         return t_quantile(0.975, self.df)
 
@@ -51,7 +52,7 @@ def spread_of(influence: Influence, sampling: Sampling) -> Spread:
     return replace(widest, variance=max(widest.variance, floor))
 
 
-def _of_units(values: Floats, repeats: Floats | None = None) -> Spread:
+def _of_units(values: Array, repeats: Floats | None = None) -> Spread:
     if repeats is not None:
         values, repeats = values[repeats > 0], repeats[repeats > 0]
     units = len(values) if repeats is None else round(repeats.sum())

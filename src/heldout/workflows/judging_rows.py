@@ -38,9 +38,11 @@ class Rows:
     ) -> Predictions:
         """A model's output on these rows. Whole numbers for a class target are predicted class codes."""
         labels = target.task != "regression" and score.dtype.kind == "i"
-        output = (None, score) if labels else (score.astype(float, copy=False), None)
+        scores, codes = (None, score) if labels else (score.astype(float, copy=False), None)
         classes = len(target.classes) or 2
-        return Predictions(target.task, self.truth, *output, self.weight, threshold, self.payoffs, classes, predictors)
+        return Predictions(
+            target.task, self.truth, scores, codes, self.weight, threshold, self.payoffs, classes, predictors
+        )
 
     def weighing(self, score: Array) -> tuple["Rows", Array]:
         """Without the rows of weight 0, which must count for nothing, not even as a candidate threshold."""

@@ -181,7 +181,8 @@ def _judged(
     output: Output, rows: Rows, target: Target, asked: Sequence[Metric], settings: ScoreOptions
 ) -> tuple[Record, Predictions, list[Finding]]:
     predictions = rows.predictions(output.values, target, predictors=settings.predictors)
-    threshold, thresholds, findings = None, {}, []
+    thresholds: Record = {}
+    threshold, findings = None, []
     if target.task == "binary" and output.kind != "labels":
         default = 0.5 if output.kind == "probabilities" else "youden"
         rule = parse_rule(settings.threshold, rows.payoffs is not None, default)
