@@ -33,7 +33,7 @@ def on_a_terminal(*arguments, **environment):
     with subprocess.Popen([*COMMAND, *arguments], stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)
         shown = b""
-        with open(ours, "rb", buffering=0) as screen, suppress(OSError):  # Linux ends a terminal with an error
+        with os.fdopen(ours, "rb", buffering=0) as screen, suppress(OSError):  # Linux ends a terminal with an error
             while chunk := screen.read(4096):
                 shown += chunk
     return shown.decode()

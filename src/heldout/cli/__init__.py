@@ -14,6 +14,7 @@ INTERRUPTED = 130
 def main() -> NoReturn:
     """Run the command in `sys.argv` and end the process."""
     gc.set_threshold(200_000, 50)  # imports make many objects and no garbage
+    sys.stdout, sys.stderr = (each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr))  # if closed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a column's name may not fit the terminal's encoding
