@@ -7,8 +7,8 @@ from heldout.messages import listing, say
 from heldout.metrics.records import METRICS
 from heldout.report.sections.comparison import ranked
 from heldout.report.sections.drift import by_change, classifier_sentence
-from heldout.report.verdict import Tile, Tone, Verdict, having, in_plain_words, score_tile, threshold_tile
-from heldout.report.words import count, number, percent, span, value_of
+from heldout.report.verdict import Tile, Tone, Verdict, having, in_plain_words, interval, score_tile, threshold_tile
+from heldout.report.words import count, number, percent, value_of
 
 QUESTION = say("Can I use this model?")
 
@@ -30,7 +30,8 @@ def _run(content: Record) -> Verdict:
         baseline = next((row["validation"] for row in content["leaderboard"] if row["family"] == "baseline"), None)
         heading = say("Expected {metric}", metric=title)
         origin = say(
-            "There are no labelled test rows, so the score is an estimate from validation, corrected for the luck of picking a winner."
+            "There are no labelled test rows, so the score is an estimate from validation, "
+            "corrected for the luck of picking a winner."
         )
     sentences = [test and in_plain_words(content["task"], test, content["positive"]), origin]
     if winner["beats_baseline"]:
@@ -45,7 +46,7 @@ def _run(content: Record) -> Verdict:
         _second_tile(content, test or {}, content["threshold"]),
         _winner_tile(content),
     ]
-    subject = say("{source}: predicting “{target}”", source=content["source"], target=content["target"])
+    subject = say('{source}: predicting "{target}"', source=content["source"], target=content["target"])
     return _verdict(content, subject, QUESTION, (tone, headline), sentences, tiles)
 
 
@@ -67,7 +68,7 @@ def _answer(content: Record, score: Record, baseline: Record | None, beats: bool
         return "warning", say("Not on this evidence. Its lead over the baseline could be chance.")
     if having(content["findings"], "warning"):
         return "warning", say("With care. It beats the baseline, but read the warnings.")
-    return "good", say("Yes, if you can live with its errors. It clearly beats the baseline.")
+    return "good", say("Yes, if you can accept its errors. It beats the baseline.")
 
 
 def _second_tile(content: Record, judged: Record, threshold: Record | None) -> Tile | None:
@@ -81,7 +82,10 @@ def _second_tile(content: Record, judged: Record, threshold: Record | None) -> T
         return None
     estimate, record = judged["metrics"][known[0]], METRICS[known[0]]
     return Tile(
-        record.title, number(estimate["value"]), None if estimate["low"] is None else span(estimate), [record.meaning]
+        record.title,
+        number(estimate["value"]),
+        None if estimate["low"] is None else interval(estimate),
+        [record.meaning],
     )
 
 
@@ -94,7 +98,9 @@ def _winner_tile(content: Record) -> Tile:
     ]
     if len(winner["members"]) > 1:
         notes.insert(0, say("A weighted average of {count} models.", count=len(winner["members"])))
-    return Tile(say("Winner"), winner["name"], say("of {count:,} candidates", count=len(content["leaderboard"])), notes)
+    return Tile(
+        say("Winner"), winner["name"], say("chosen from {count:,} candidates", count=len(content["leaderboard"])), notes
+    )
 
 
 def _score(content: Record) -> Verdict:
@@ -115,16 +121,16 @@ def _score(content: Record) -> Verdict:
         _second_tile(content, best, best["threshold"]),
         Tile(say("Model"), best["name"], of, [content["positive_reason"] or content["task_reason"]]),
     ]
-    subject = say("{source}: predictions of “{target}”", source=content["source"], target=content["target"])
+    subject = say('{source}: predictions of "{target}"', source=content["source"], target=content["target"])
     return _verdict(content, subject, QUESTION, answer, sentences, tiles)
 
 
 def _lead(content: Record, best: str, second: str) -> str:
     pairs = [each for each in content["comparisons"] if {each["a"], each["b"]} == {best, second}]
     if any(each["metric"] == content["metric"] and each["better"] == best for each in pairs):
-        return say("“{best}” is clearly better than the runner-up, “{second}”.", best=best, second=second)
+        return say('"{best}" is clearly better than the runner-up, "{second}".', best=best, second=second)
     return say(
-        "“{best}” leads, but these rows do not show that it is better than “{second}”.", best=best, second=second
+        '"{best}" leads, but these rows do not show that it is better than "{second}".', best=best, second=second
     )
 
 
@@ -142,7 +148,7 @@ def _explore(content: Record) -> Verdict:
         say("The table has {rows:,} rows and {columns:,} columns.", rows=rows["read"], columns=len(columns)),
         top
         and say(
-            "Taken alone, “{column}” says the most about “{target}”.", column=top["name"], target=content["target"]
+            'Taken alone, "{column}" says the most about "{target}".', column=top["name"], target=content["target"]
         ),
     ]
     numbers = sum(column["type"] == "number" for column in columns)

@@ -43,14 +43,6 @@ class Prose:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """Findings with their remedies."""
-
-    block: ClassVar[str] = "findings"
-    findings: Sequence[Record]
-
-
-@dataclass(frozen=True)
 class Explorer:
     """A threshold slider and a profit matrix. `data` goes to explorer.js; `charts` follow the controls."""
 
@@ -60,7 +52,7 @@ class Explorer:
     charts: Sequence[Chart]
 
 
-Block = Chart | Grid | Prose | Findings | Explorer
+Block = Chart | Grid | Prose | Explorer
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class Chart:
 
     def to_dict(self) -> Record:
         """The chart as a Vega-Lite specification that stands alone."""
-        size = {} if "columns" in self.drawing else {"width": 720 if self.wide else 440, "height": 280}
+        size = {} if "concat" in self.drawing else {"width": 720 if self.wide else 440, "height": 280}
         return {"title": self.title, "config": THEME, "data": {"values": self.rows}, **size, **self.drawing}
 
     def altair(self) -> "altair.TopLevelMixin":

@@ -18,7 +18,7 @@ SHAPES = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down"
 _TEXT = {"labelColor": MUTED, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12, "titleFontWeight": 500}
 THEME: Record = {
     "aria": False,  # the page describes each chart by its sentence and its table
-    "font": "system-ui, Segoe UI, Liberation Sans, Malgun Gothic, Apple SD Gothic Neo, Noto Sans CJK KR, sans-serif",
+    "font": "-apple-system, Segoe UI, Roboto, Liberation Sans, Malgun Gothic, Noto Sans CJK KR, sans-serif",
     "view": {"stroke": None},
     "title": {"anchor": "start", "color": INK, "fontSize": 15, "offset": 12},
     "axis": {**_TEXT, "gridColor": RULE, "domain": False, "ticks": False, "labelPadding": 6, "titlePadding": 10},
@@ -27,8 +27,8 @@ THEME: Record = {
     "axisX": {"labelAngle": 0},
     "axisY": {"labelLimit": 280},
     "legend": {**_TEXT, "orient": "top", "title": None, "labelLimit": 260, "offset": 10, "symbolOpacity": 1},
-    "header": {"title": None, "labelColor": INK, "labelFontSize": 12, "labelFontWeight": 600, "labelAnchor": "start"},
     "mark": {"color": BLUE, "tooltip": {"content": "data"}},
+    "rule": {"color": BLUE},
     "line": {"strokeWidth": 2.2, "strokeJoin": "round"},
     "point": {"filled": True, "size": 70, "opacity": 1},
     "text": {"color": INK, "fontSize": 12},
@@ -107,16 +107,16 @@ def bands(count: int, step: int = 24) -> Record:
     return {"height": max(count, 2) * step}
 
 
-def panels(name: str, panel: Record, height: int, margin: int = 36) -> Record:
-    """One small chart for each value of a field. The page fits them to its width, with `margin` for each axis."""
-    return {
-        "facet": {"field": name, "type": "nominal", "sort": None, "header": {"labelLimit": 200}},
-        "columns": 4,
-        "spacing": 22,
-        "spec": {"width": 200, "height": height, **panel},
-        "resolve": {"scale": {"x": "independent", "y": "independent"}},
-        "usermeta": {"margin": margin},
-    }
+def panels(parts: Sequence[Record], margin: int) -> Record:
+    """Small charts side by side. The page fits them to its width, and allows `margin` for each one's axis."""
+    sized = [{"width": 200, **part} for part in parts]
+    return {"concat": sized, "columns": 3, "spacing": 22, "align": "each", "usermeta": {"margin": margin}}
+
+
+def panel(place: int, title: str, height: int, *parts: Record) -> Record:
+    """A small chart of the rows whose field "panel" is `place`."""
+    heading = {"text": title, "fontSize": 12.5, "offset": 6, "frame": "group", "limit": 200}
+    return layers(*parts, title=heading, height=height, transform=[{"filter": f"datum.panel === {place}"}])
 
 
 def curves(tables: Mapping[str, Record], x: Record, y: Record) -> tuple[list[Record], Record]:

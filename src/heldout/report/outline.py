@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from heldout.arrays import Record
 from heldout.messages import say
-from heldout.report.blocks import Block, Findings, Section, section
+from heldout.report.blocks import Block, Section, section
 from heldout.report.chart import Chart
 from heldout.report.sections.binary import rule_curves
 from heldout.report.sections.comparison import comparison_section, ranked
@@ -28,8 +28,7 @@ MOST_DETAILED = 3
 
 def sections_of(kind: str, content: Record, details: Record) -> list[Section]:
     """The sections that have something to show."""
-    findings = Findings(content["findings"]) if content["findings"] else None
-    first = section("findings", say("Findings"), [], [requirements_grid(content.get("requirements", [])), findings])
+    first = section("requirements", say("Requirements"), [], [requirements_grid(content.get("requirements", []))])
     middle = {"run": _run, "score": _score, "explore": _explore, "drift": _drift}[kind](content, details)
     return [each for each in (first, *middle, methods_section(kind, content)) if each.blocks]
 
@@ -54,7 +53,7 @@ def _run(content: Record, details: Record) -> Iterator[Section]:
         "slices", say("Slices"), [], [*slice_blocks(test, metric), weakest_slices(content["weakest_slices"], metric)]
     )
     if content["drift"]:
-        yield drift_section(content["drift"], say("Training rows"), say("Test rows"))
+        yield drift_section(content["drift"], say("Training rows"), say("Test rows"), brief=True)
     intro = say("Only the {rows:,} training rows are described here.", rows=content["rows"]["train"])
     yield data_section(content, details["profile"], intro)
     yield design_section(content, details["splits"])
@@ -81,7 +80,7 @@ def _explore(content: Record, details: Record) -> Iterator[Section]:
 
 
 def _drift(content: Record, _: Record) -> Iterator[Section]:
-    yield drift_section(content, say("Reference rows"), say("Recent rows"))
+    yield drift_section(content, say("Reference rows"), say("Recent rows"), brief=False)
 
 
 def _renamed(block: Block | None, suffix: str) -> Block | None:

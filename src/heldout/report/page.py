@@ -25,6 +25,7 @@ LABELS = {
     "concerns": say("What to know before you rely on this"),
     "worse": say("worse"),
     "numbers": say("Numbers"),
+    "all": say("Show all rows"),
     "search": say("Filter rows"),
     "threshold": say("Threshold"),
     "outcomes": say("What happens to the rows, and what each outcome is worth to you"),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from heldout.arrays import Record
-from heldout.messages import say, translate
+from heldout.messages import listing, say, translate
 from heldout.report.answers import verdict_of
 from heldout.report.verdict import Tile, Verdict
 from heldout.report.words import SEVERITY, joined
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 COLOURS = {"good": "green", "info": "cyan", "warning": "yellow", "critical": "red"}
-MOST_LEFT_OUT = 5
+MOST_REASONS = 3
 # A cell may hold an escape sequence, which a terminal would obey.
 _VISIBLE = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 
@@ -50,19 +50,27 @@ def _lines(verdict: Verdict, content: Record) -> Iterator[tuple[str, str, str]]:
         yield tile.title, "bold", _figure(tile)
         for bar in tile.gauge.bars[1:] if tile.gauge else ():
             yield bar.label, "bold", bar.text
-    left_out = [column for column in content.get("columns", ()) if column.get("role") == "excluded"]
-    for place, column in enumerate(left_out[:MOST_LEFT_OUT]):
-        name, reason = column["name"], column["reason"]
-        line = reason if f'"{name}"' in reason else say("“{column}”: {reason}", column=name, reason=reason)
+    told = [finding["message"] for finding in verdict.concerns]
+    for place, line in enumerate(line for line in _left_out(content) if line not in told):
         yield "" if place else say("Left out"), "bold", line
-    if len(left_out) > MOST_LEFT_OUT:
-        yield "", "", say("and {count:,} more", count=len(left_out) - MOST_LEFT_OUT)
     for finding in verdict.concerns:
         severity = finding["severity"]
         yield SEVERITY[severity], f"bold {COLOURS[severity]}", joined(finding["message"], finding["remedy"])
-    if len(verdict.findings) > len(verdict.concerns) or not verdict.findings:
+    if verdict.more:
         yield say("Findings"), "bold", verdict.more
 
 
+def _left_out(content: Record) -> Iterator[str]:
+    """A line for each reason. Many reasons name their columns themselves."""
+    reasons: dict[str, list[str]] = {}
+    for column in content.get("columns", ()):
+        if column.get("role") == "excluded":
+            reasons.setdefault(column["reason"], []).append(column["name"])
+    for reason, names in list(reasons.items())[:MOST_REASONS]:
+        yield reason if f'"{names[0]}"' in reason else say("{names}: {reason}", names=listing(names), reason=reason)
+    if rest := [name for names in list(reasons.values())[MOST_REASONS:] for name in names]:
+        yield say("Also {names}; the report says why.", names=listing(rest))
+
+
 def _figure(tile: Tile) -> str:
-    return say("{value} ({remark})", value=tile.value, remark=tile.beside) if tile.beside else tile.value
+    return say("{value}, {remark}", value=tile.value, remark=tile.beside) if tile.beside else tile.value

@@ -62,14 +62,21 @@ class Verdict:
         return serious + having(self.findings, "warning")[: max(0, MOST_CONCERNS - len(serious))]
 
     @property
-    def more(self) -> str:
+    def others(self) -> Sequence[Record]:
+        """The findings that are folded away. Results list theirs worst first."""
+        return self.findings[len(self.concerns) :]
+
+    @property
+    def more(self) -> str | None:
         """What there is beyond `concerns`."""
-        counts = {name: len(having(self.findings, name)) for name in ("critical", "warning", "info")}
         if not self.findings:
             return say("No check raised a finding. Checks cannot see every fault, such as how the rows were collected.")
+        notes = len(having(self.others, "info"))
         if not self.concerns:
-            return say("No check raised a warning. Notes in the report: {info}.", info=counts["info"])
-        return say("All findings, with remedies: {critical} serious, {warning} to watch, {info} to note.", **counts)
+            return say("No check raised a warning. Notes: {notes}.", notes=notes)
+        if notes < len(self.others):
+            return say("More warnings: {warnings}. Notes: {notes}.", warnings=len(self.others) - notes, notes=notes)
+        return say("Notes: {notes}.", notes=notes) if notes else None
 
 
 def having(findings: Sequence[Record], severity: str) -> list[Record]:
@@ -104,7 +111,7 @@ def threshold_tile(threshold: Record, positive: object) -> Tile:
     if threshold["value"] is None:
         return Tile(say("Threshold"), say("Flag no rows"), notes=[origin])
     value = number(threshold["value"])
-    use = say("Rows that score {value} or more are flagged as “{positive}”.", value=value, positive=positive)
+    use = say('Rows that score {value} or more are flagged as "{positive}".', value=value, positive=positive)
     unsure = say("could be {span}", span=span(threshold)) if threshold.get("low") is not None else None
     return Tile(say("Threshold"), value, unsure, [use, origin])
 
@@ -119,9 +126,9 @@ def in_plain_words(task: str, judged: Record, positive: object) -> str | None:
     if task != "binary" or value.get("recall") is None or "precision" not in value:
         return None
     if value["precision"] is None:
-        return say("It flags no rows at all, so it misses every “{positive}”.", positive=positive)
+        return say('It flags no rows at all, so it misses every "{positive}".', positive=positive)
     return say(
-        "It finds {recall} of the “{positive}” rows, and {precision} of the rows it flags really are “{positive}”.",
+        'It finds {recall} of the "{positive}" rows, and {precision} of the rows it flags really are "{positive}".',
         recall=percent(value["recall"]),
         precision=percent(value["precision"]),
         positive=positive,

@@ -42,16 +42,23 @@ function explore(root) {
   const buttons = choices.map(([title, step]) => button(title, () => ((slider.value = step()), update())));
   root.querySelector(".presets").append(...buttons);
 
+  function option(step, edited) {
+    // A rule's own threshold has seventeen digits, and the rule's name says the same.
+    const named = ["youden", "closest", "f1", ...(priced && !edited ? ["profit"] : [])];
+    const preset = presets.find((each) => steps[each.step] === step && named.includes(each.rule));
+    return `--threshold${step.threshold < 0 && !preset ? "=" : " "}${preset?.rule ?? step.threshold}`;
+  }
+
   function update() {
     const step = steps[slider.value];
     const worth = payoffs();
-    const edited = priced || OUTCOMES.some((key) => worth[key] !== given[key]);
-    const prices = edited ? ` --profit ${OUTCOMES.map((key) => `${key}=${worth[key]}`).join(",")}` : "";
+    const edited = OUTCOMES.some((key) => worth[key] !== given[key]);
+    const prices = priced || edited ? ` --profit ${OUTCOMES.map((key) => `${key}=${worth[key]}`).join(",")}` : "";
     slider.ariaValueText = show("threshold", display(step.threshold));
     for (const key of OUTCOMES) show(key, display(step[key]));
     for (const [key, value] of Object.entries(measures(step))) show(key, percentage(value));
     show("profit", display(profit(step, worth)));
-    show("option", `--threshold${step.threshold < 0 ? "=" : " "}${step.threshold}${prices}`);
+    show("option", option(step, edited) + prices);
     buttons.forEach((each, index) => (each.ariaPressed = choices[index][1]() === Number(slider.value)));
     const paid = Object.fromEntries(OUTCOMES.map((key) => [`pay_${key}`, worth[key]]));
     for (const name of charts) steer(name, { chosen: step.threshold, ...paid });

@@ -23,12 +23,14 @@ function fitted(chart, width) {
   spec.config.axisY.labelLimit = Math.min(280, width * 0.36);
   spec.config.legend.columns = Math.max(2, Math.floor(width / 150));
   spec.config.legend.labelLimit = Math.min(260, width * 0.36);
-  if (!spec.columns) return { height: 250, ...spec, width: width - 4, autosize: { type: "fit-x", contains: "padding" } };
+  if (!spec.concat) return { height: 250, ...spec, width: width - 4, autosize: { type: "fit-x", contains: "padding" } };
   const around = spec.usermeta.margin + spec.spacing;
-  const count = spec.concat?.length ?? new Set(chart.rows.map((row) => row[spec.facet.field])).size;
   const most = Math.min(4, Math.max(1, Math.floor(width / (110 + around))));
-  spec.columns = Math.ceil(count / Math.ceil(count / most));
-  for (const panel of spec.concat ?? [spec.spec]) panel.width = Math.min(480, width / spec.columns - around);
+  spec.columns = Math.ceil(spec.concat.length / Math.ceil(spec.concat.length / most));
+  for (const panel of spec.concat) {
+    panel.width = Math.min(480, (width + spec.spacing) / spec.columns - around);
+    if (panel.title) panel.title.limit = panel.width;
+  }
   return spec;
 }
 
@@ -94,14 +96,24 @@ function addTools(figure) {
   figure.append(tools);
 }
 
-function addSearch(scroll) {
+function shorten(scroll) {
   const rows = [...scroll.querySelectorAll("tbody tr")];
-  if (rows.length <= 30) return;
+  if (rows.length <= 14) return;
+  const more = button(`${page.labels.all} (${display(rows.length)})`, () => show(scroll.classList.contains("short")));
+  function show(all) {
+    scroll.classList.toggle("short", !all);
+    more.ariaExpanded = all;
+  }
+  more.className = "more";
+  scroll.after(more);
+  show(false);
+  if (rows.length <= 40) return;
   const label = page.labels.search;
   const input = element("input", { type: "search", className: "search", placeholder: label, ariaLabel: label });
   input.oninput = () => {
     const wanted = input.value.toLowerCase();
     for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(wanted);
+    show(wanted !== "");
   };
   scroll.before(input);
 }
@@ -133,7 +145,7 @@ async function drawAll() {
 }
 
 document.querySelectorAll("figure").forEach(addTools);
-document.querySelectorAll(".scroll").forEach(addSearch);
+document.querySelectorAll(".scroll").forEach(shorten);
 followSections();
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((each) => (each.open = true)));
 

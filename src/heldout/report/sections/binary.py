@@ -27,7 +27,7 @@ def binary_charts(judged: Record | None, data: Record, classes: list[str], chose
             _lift(data["lift"], classes[1]),
         ]
     if data.get("calibration"):
-        charts.append(calibration(data["calibration"], say("Share that really was “{label}”", label=classes[1])))
+        charts.append(calibration(data["calibration"], say('Share that really was "{label}"', label=classes[1])))
     return charts
 
 
@@ -99,7 +99,7 @@ def _confusion(cells: Record, classes: list[str]) -> Chart:
         transform=[{"calculate": "replace(datum.outcome, ' (', '\\n(')", "as": "lines"}],
     )
     caption = say(
-        "The model found {tp} “{label}” rows and missed {fn}, at the price of {fp} false alarms.",
+        'The model found {tp} "{label}" rows and missed {fn}, at the price of {fp} false alarms.',
         label=positive,
         **{key: count(cells[key]) for key in ("tp", "fn", "fp")},
     )
@@ -121,7 +121,7 @@ def _marked(
     parts = [reference, draw.mark("line", None, "!datum.rule", x=x, y=y, order=draw.field("step"))]
     if points:
         parts.append(
-            draw.mark("point", {"size": 130, "stroke": draw.PAPER, "strokeWidth": 1}, "datum.rule", x=x, y=y, **look)
+            draw.mark("point", {"size": 150, "filled": False, "strokeWidth": 2.4}, "datum.rule", x=x, y=y, **look)
         )
     return rows, draw.layers(*parts)
 
@@ -169,7 +169,7 @@ def _lift(curve: Record, positive: str) -> Chart:
     line = draw.mark("line", x=draw.share("share", reached), y=draw.amount("lift", lift))
     top = min(rows, key=lambda row: abs(row["share"] - 0.1))
     caption = say(
-        "The {share} of rows with the highest scores hold {gain} of all “{label}” rows: {lift} times a random pick.",
+        'The {share} of rows with the highest scores hold {gain} of all "{label}" rows: {lift} times a random pick.',
         share=percent(top["share"]),
         gain=percent(top["gain"]),
         label=positive,
@@ -199,7 +199,7 @@ def _scores(histogram: Record, classes: list[str], threshold: float | None) -> C
     rule = [] if threshold is None else [draw.level("x", threshold, color=draw.INK)]
     caption = joined(
         say(
-            "“{positive}” rows (above) most often score {high}; “{negative}” rows (below), {low}.",
+            '"{positive}" rows (above) most often score {high}; "{negative}" rows (below), {low}.',
             positive=classes[1],
             negative=classes[0],
             **{

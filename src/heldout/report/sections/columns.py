@@ -97,7 +97,7 @@ def _typical(record: Record) -> str:
     if record.get("top") is not None and record["top_count"] > 1:
         top = str(record["top"])
         top = top if len(top) <= LONGEST_VALUE else top[:LONGEST_VALUE] + "…"
-        return say("“{value}” in {count:,} rows", value=top, count=record["top_count"])
+        return say('"{value}" in {count:,} rows', value=top, count=record["top_count"])
     if record.get("min") is None:
         return ""
     show = (lambda date: date[:10]) if record["type"] == "date" else number

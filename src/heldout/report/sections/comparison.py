@@ -43,7 +43,7 @@ def _scores(models: list[Record], metric: str) -> Chart | None:
         return None
     baseline = value_of(models[0]["baseline"])
     caption = say(
-        "“{name}” leads with {value}; a guess that uses no columns (dashed) scores {baseline}.",
+        '"{name}" leads with {value}; a guess that uses no columns (dashed) scores {baseline}.',
         name=rows[0]["model"],
         value=number(rows[0]["value"]),
         baseline=number(baseline),
@@ -60,7 +60,7 @@ def _roc(models: list[Record], data: Record) -> Chart | None:
     tables = {name: data[name]["roc"] for name in names}
     rows, line = draw.curves(tables, draw.share("fpr", FALSE_ALARMS), draw.share("tpr", RECALL))
     best = max((row for row in rows if row["fpr"] <= 0.1), key=lambda row: row["tpr"])
-    caption = say("With at most 10% false alarms, “{name}” finds the most positive rows.", name=best["name"])
+    caption = say('With at most 10% false alarms, "{name}" finds the most positive rows.', name=best["name"])
     fields = {"name": MODEL, "fpr": FALSE_ALARMS, "tpr": RECALL}
     return Chart("roc_of_models", say("ROC curves"), caption, fields, rows, draw.layers(draw.diagonal(), line))
 
@@ -73,7 +73,7 @@ def _pairs(comparisons: list[Record]) -> Grid | None:
             number(each["difference"]["value"]),
             span(each["difference"]),
             chance(each["p_holm"]),
-            Cell(say("“{name}” is better", name=each["better"]) if each["better"] else say("Cannot be told apart")),
+            Cell(say('"{name}" is better', name=each["better"]) if each["better"] else say("Cannot be told apart")),
         ]
         for each in comparisons[:MOST_PAIRS]
     ]

@@ -10,7 +10,7 @@ def data_section(content: Record, profile: tuple[list[Record], Record], intro: s
     """Summaries, then one column at a time, then columns together."""
     records, charts = profile
     target, numeric = content["target"], content["task"] == "regression"
-    drawn = charts["columns"]
+    drawn, pairs = charts["columns"], relations.correlations(records, charts["correlation"], target)
     complete = None if any(record["missing"] for record in records) else say("No value is missing in these columns.")
     return section(
         "data",
@@ -23,11 +23,11 @@ def data_section(content: Record, profile: tuple[list[Record], Record], intro: s
             distributions.target_chart(charts["target"]) if charts["target"] else None,
             relations.association_chart(records, target),
             distributions.missing_chart(records),
-            relations.scatter_chart(charts["points"], target, numeric),
+            relations.scatter_chart(charts["points"], target, numeric, pairs),
             relations.correlation_chart(charts["correlation"]),
             distributions.histograms(drawn),
             distributions.box_plots(drawn, records),
             distributions.categories(drawn),
-            relations.pair_chart(charts["points"], target, numeric),
+            relations.pair_chart(charts["points"], target, numeric, pairs),
         ],
     )

@@ -40,8 +40,8 @@ def design_sentences(content: Record) -> list[str | None]:
         ways[design["validation"]],
         repeated if design["repeats"] > 1 else None,
         design["group"]
-        and say("Rows with the same “{column}” stayed on one side of each split.", column=design["group"]),
-        design["time"] and say("Rows were put in time order by “{column}”.", column=design["time"]),
+        and say('Rows with the same "{column}" stayed on one side of each split.', column=design["group"]),
+        design["time"] and say('Rows were put in time order by "{column}".', column=design["time"]),
     ]
 
 
@@ -54,7 +54,7 @@ def _splits(content: Record, picture: Record) -> Chart:
     present = dict(role for role in ROLES.values() if any(row["role"] == role[0] for row in rows))
     first = {key: picture["bands"][0][key] for key in ("train", "validation")}
     if picture["order"] == "time":
-        axis = say("Rows, from earliest to latest “{column}”", column=content["design"]["time"])
+        axis = say('Rows, from earliest to latest "{column}"', column=content["design"]["time"])
         caption = say(
             "Each split learns from the past and is scored on what follows: the first learns from {train:,} rows "
             "and is scored on {validation:,}.",
@@ -63,7 +63,7 @@ def _splits(content: Record, picture: Record) -> Chart:
     else:
         axis = say("Rows, sorted by the split that validates them")
         if content["design"]["group"]:
-            axis = say("Rows, in whole groups of “{column}”", column=content["design"]["group"])
+            axis = say('Rows, in whole groups of "{column}"', column=content["design"]["group"])
         caption = say(
             "Each split is scored on rows that it did not learn from: the first learns from {train:,} rows "
             "and is scored on {validation:,}.",

@@ -13,7 +13,7 @@ BINS = {"start": say("From"), "end": say("To"), "rows": ROWS}
 
 def target_chart(column: Record) -> Chart:
     """The classes' sizes, or the histogram of a numeric target."""
-    title = say("The target, “{column}”", column=column["name"])
+    title = say('The target, "{column}"', column=column["name"])
     if "levels" not in column:
         rows, box = draw.bins(column["histogram"]), column["box"]
         drawing = draw.columns(
@@ -25,7 +25,7 @@ def target_chart(column: Record) -> Chart:
     levels = sorted(_levels(column), key=lambda row: -row["rows"])
     rows = levels[:MOST_CLASSES]
     caption = say(
-        "“{most}” makes up {largest} of the rows, and “{least}” {smallest}.",
+        '"{most}" makes up {largest} of the rows, and "{least}" {smallest}.',
         most=levels[0]["value"],
         largest=percent(levels[0]["share"]),
         least=levels[-1]["value"],
@@ -45,14 +45,14 @@ def missing_chart(records: list[Record]) -> Chart | None:
         {"column": each["name"], "rows": each["missing"], "share": each["missing_share"]} for each in holed[:MOST_BARS]
     ]
     caption = say(
-        "Columns with blanks: {count:,} of {total:,}. “{column}” has the most, in {share} of its rows.",
+        'Columns with blanks: {count:,} of {total:,}. "{column}" has the most, in {share} of its rows.',
         count=len(holed),
         total=len(records),
         column=rows[0]["column"],
         share=percent(rows[0]["share"]),
     )
     missing = say("Share of rows that are blank")
-    drawing = draw.bars(draw.share("share", missing), draw.names("column"), len(rows), 20)
+    drawing = draw.bars(draw.share("share", missing, zero=True), draw.names("column"), len(rows), 20)
     return Chart(
         "missing", say("Missing values"), caption, {"column": COLUMN, "rows": ROWS, "share": missing}, rows, drawing
     )
@@ -63,23 +63,22 @@ def histograms(drawn: list[Record]) -> Chart | None:
     columns = [column for column in drawn if column["type"] == "number"][:MOST_PANELS]
     if not columns:
         return None
-    rows = [
-        row for column in columns for row in draw.bins(column["histogram"], column=column["name"]) + _density(column)
-    ]
-    x = draw.amount("start", None, {"grid": False, "tickCount": 3}, zero=False, nice=False)
-    y = draw.amount("rows", None, {"tickCount": 3, "format": "~s"})
-    panel = draw.layers(
-        draw.columns(x, y, "isValid(datum.end)", color=draw.SKY, opacity=0.75),
-        draw.mark(
-            "line", {"strokeWidth": 1.6, "tooltip": None}, "!isValid(datum.end)", x=x, y={**y, "field": "density"}
-        ),
+    x = draw.amount("start", None, {"grid": False, "tickCount": 4}, zero=False, nice=False)
+    y = draw.amount("rows", None, {"tickCount": 3, "minExtent": 36})
+    bars = draw.columns(x, y, "isValid(datum.end)", color=draw.SKY, opacity=0.75)
+    line = draw.mark(
+        "line", {"strokeWidth": 1.6, "tooltip": None}, "isValid(datum.density)", x=x, y={**y, "field": "density"}
     )
-    tallest = max(draw.bins(columns[0]["histogram"]), key=lambda row: row["rows"])
+    rows, panels = [], []
+    for place, column in enumerate(columns):
+        own = {"column": column["name"], "panel": place}
+        rows += draw.bins(column["histogram"], **own) + draw.rows_of(_density(column), **own)
+        panels.append(draw.panel(place, column["name"], 100, bars, *([line] if column["density"] else [])))
     caption = say(
-        "Bars count rows and the line is their smoothed density. “{column}” most often lies between {low} and {high}.",
+        'Bars count rows and the line is their smoothed density. Half of "{column}" lies between {low} and {high}.',
         column=columns[0]["name"],
-        low=number(tallest["start"]),
-        high=number(tallest["end"]),
+        low=number(columns[0]["box"]["q1"]),
+        high=number(columns[0]["box"]["q3"]),
     )
     fields = {"column": COLUMN, **BINS, "density": say("Density, in rows per bar")}
     title = say("Histograms and densities")
@@ -89,41 +88,45 @@ def histograms(drawn: list[Record]) -> Chart | None:
         joined(caption, _beyond(columns)),
         fields,
         rows,
-        draw.panels("column", panel, 100),
+        draw.panels(panels, 46),
         wide=True,
     )
 
 
 def box_plots(drawn: list[Record], records: list[Record]) -> Chart | None:
     """The middle half, the whiskers and some outliers of each column of numbers."""
-    columns = [column for column in drawn if column["type"] == "number"][:MOST_PANELS]
+    spread = (each for each in drawn if each["type"] == "number" and each["box"]["q1"] < each["box"]["q3"])
+    columns = list(spread)[:MOST_PANELS]
     if not columns:
         return None
     parts = {"low": say("Lower whisker"), "q1": say("Lower quartile"), "median": say("Median")}
     parts |= {"q3": say("Upper quartile"), "high": say("Upper whisker")}
-    rows = [{"column": column["name"], **{key: column["box"][key] for key in parts}} for column in columns]
-    rows += [{"column": column["name"], "outlier": value} for column in columns for value in column["box"]["outliers"]]
 
     def at(name: str) -> Record:
-        return draw.amount(name, None, {"tickCount": 3}, zero=False)
+        return draw.amount(name, None, {"tickCount": 4}, zero=False)
 
-    panel = draw.layers(
+    box = [
         draw.mark("rule", {"color": draw.MUTED}, x=at("low"), x2=draw.field("high")),
         draw.mark("bar", {"color": draw.SKY, "size": 18}, x=at("q1"), x2=draw.field("q3")),
         draw.mark("tick", {"color": draw.INK, "size": 18, "thickness": 2, "opacity": 1}, x=at("median")),
-        draw.mark("point", {"color": draw.RED, "size": 22, "opacity": 0.6}, x=at("outlier")),
-    )
+    ]
+    dots = draw.mark("point", {"color": draw.RED, "size": 22, "opacity": 0.6}, x=at("outlier"))
+    rows, panels = [], []
+    for place, column in enumerate(columns):
+        own, outliers = {"column": column["name"], "panel": place}, column["box"]["outliers"]
+        rows += [own | {key: column["box"][key] for key in parts}, *draw.rows_of({"outlier": outliers}, **own)]
+        panels.append(draw.panel(place, column["name"], 30, *box, *([dots] if outliers else [])))
     names = {column["name"] for column in columns}
     worst = max((each for each in records if each["name"] in names), key=lambda each: each["outliers"]["boxplot"])
     caption = say("A box holds the middle half of the rows. None of these columns has an outlier.")
     if worst["outliers"]["boxplot"]:
         caption = say(
-            "A box holds the middle half of the rows. “{column}” has the most outliers, {count}; dots show a few.",
+            'A box holds the middle half of the rows. "{column}" has the most outliers, {count}; dots show a few.',
             column=worst["name"],
             count=count(worst["outliers"]["boxplot"]),
         )
     fields = {"column": COLUMN, **parts, "outlier": say("Outlier")}
-    return Chart("box_plots", say("Box plots"), caption, fields, rows, draw.panels("column", panel, 30), wide=True)
+    return Chart("box_plots", say("Box plots"), caption, fields, rows, draw.panels(panels, 10), wide=True)
 
 
 def categories(drawn: list[Record]) -> Chart | None:
@@ -134,22 +137,23 @@ def categories(drawn: list[Record]) -> Chart | None:
     if not columns:
         return None
     common = [[row for row in _levels(column)[:MOST_LEVELS] if row["rows"] > 1] for column in columns]
-    rows = [row for levels in common for row in levels]
-    panel = draw.mark(
+    rows = [{**row, "panel": place} for place, levels in enumerate(common) for row in levels]
+    bars = draw.mark(
         "bar",
         {"height": {"band": 0.7}, "color": draw.SKY},
         x=draw.amount("share", None, {"format": "~%", "tickCount": 3}),
-        y=draw.names("value", labelLimit=100),
+        y=draw.names("value", labelLimit=110, minExtent=116),
     )
     top = max(rows, key=lambda row: row["share"])
     caption = say(
-        "Of these columns, “{column}” is the most one-sided: {share} of its values are “{value}”.",
+        'Of these columns, "{column}" is the most one-sided: {share} of its values are "{value}".',
         column=top["column"],
         share=percent(top["share"]),
         value=top["value"],
     )
     fields = {"column": COLUMN, "value": VALUE, "rows": ROWS, "share": say("Share")}
-    drawing = draw.panels("column", panel, 18 * max(2, *map(len, common)), margin=105)
+    panels = [draw.panel(place, own[0]["column"], 18 * len(own), bars) for place, own in enumerate(common)]
+    drawing = draw.panels(panels, 120)
     return Chart("categories", say("Commonest values"), caption, fields, rows, drawing, wide=True)
 
 
@@ -162,14 +166,11 @@ def _levels(column: Record) -> list[Record]:
     ]
 
 
-def _density(column: Record) -> list[Record]:
+def _density(column: Record) -> Record:
     """The density in the histogram's units."""
-    if not column["density"]:
-        return []
     edges, counts = column["histogram"]["edges"], column["histogram"]["counts"]
-    scale = sum(counts) * (edges[1] - edges[0])
-    curve = {"start": column["density"]["x"], "density": [scale * y for y in column["density"]["y"]]}
-    return draw.rows_of(curve, column=column["name"])
+    scale, curve = sum(counts) * (edges[1] - edges[0]), column["density"] or {"x": [], "y": []}
+    return {"start": curve["x"], "density": [scale * y for y in curve["y"]]}
 
 
 def _beyond(columns: list[Record]) -> str | None:

@@ -7,23 +7,24 @@ from heldout.report.blocks import Cell, Grid, Section, section
 from heldout.report.chart import Chart
 from heldout.report.words import MOST_ROWS, TYPES, chance, number, percent, shown, span
 
-MOST_BARS, MOST_PANELS = 15, 6
+MOST_BARS, MOST_PANELS = 12, 6
 COLUMN, MOVED = say("Column"), say("Share of rows that moved")
 STATES = {True: say("Drifted"), False: say("No clear change")}
 
 
-def drift_section(drift: Record, reference: str, recent: str) -> Section:
-    """`reference` and `recent` name the two sets of rows."""
+def drift_section(drift: Record, reference: str, recent: str, brief: bool) -> Section:
+    """`reference` and `recent` name the two sets of rows. A `brief` section dwells on drifted columns alone."""
     columns = by_change(drift)
     measured = [column for column in columns if column["effect"] is not None]
+    changed = [column for column in measured if column["shares"] and (column["drifted"] or not brief)]
     intro = say(
         "A column counts as drifted when its change is both large enough to matter and too large to be chance, "
         "given how many columns were compared."
     )
     blocks = [
         _effects(measured, columns) if measured else None,
-        _shares([column for column in measured if column["shares"]][:MOST_PANELS], reference, recent),
-        _columns(columns, folded=not drift["drifted"]),
+        _shares(changed[:MOST_PANELS], reference, recent),
+        _columns(columns, folded=brief),
     ]
     return section("drift", say("Drift"), [intro, classifier_sentence(drift)], blocks)
 
@@ -54,7 +55,7 @@ def _effects(measured: list[Record], columns: list[Record]) -> Chart:
     x = draw.share("effect", MOVED, domain=[0, max(0.2, *(row["effect"] for row in rows))], nice=True)
     look = draw.keyed("state", STATES.values(), (draw.RED, draw.GREY))
     caption = say(
-        "Columns that drifted: {drifted:,} of {total:,}. In “{column}”, about {share} of the rows moved.",
+        'Columns that drifted: {drifted:,} of {total:,}. In "{column}", about {share} of the rows moved.',
         drifted=sum(column["drifted"] for column in columns),
         total=len(columns),
         column=rows[0]["column"],
@@ -68,33 +69,36 @@ def _effects(measured: list[Record], columns: list[Record]) -> Chart:
 def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
     if not columns:
         return None
-    sides = {"reference": reference, "recent": recent}
     rows = [
         row
-        for column in columns
-        for key, side in sides.items()
-        for row in draw.rows_of(
-            {"value": column["shares"]["labels"], "share": column["shares"][key]}, column=column["name"], side=side
-        )
+        for place, column in enumerate(columns)
+        for row in draw.rows_of(column["shares"], column=column["name"], panel=place)
     ]
-    panel = draw.mark(
-        "bar",
-        x=draw.share("share", None, zero=True),
-        y=draw.names("value", labelLimit=120),
-        yOffset={"field": "side", "sort": None},
-        color=draw.keyed("side", sides.values(), (draw.GREY, draw.BLUE)),
+    x = draw.amount("recent", None, {"format": "~%", "tickCount": 3})
+    y = draw.names("labels", labelLimit=110, minExtent=116)
+    scale = {"domain": [reference, recent], "range": [draw.INK, draw.SKY]}
+    bars = draw.mark("bar", {"height": {"band": 0.7}}, x=x, y=y, color={"datum": recent, "scale": scale})
+    ticks = draw.mark(
+        "tick",
+        {"thickness": 2.5, "size": 13, "opacity": 1},
+        x={**x, "field": "reference"},
+        y=y,
+        color={"datum": reference},
     )
+    panels = [
+        draw.panel(place, column["name"], 15 * len(column["shares"]["labels"]), bars, ticks)
+        for place, column in enumerate(columns)
+    ]
     first = max(draw.rows_of(columns[0]["shares"]), key=lambda row: abs(row["recent"] - row["reference"]))
     caption = say(
-        "In “{column}”, the share of “{value}” went from {before} to {after}.",
+        'In "{column}", the share of "{value}" went from {before} to {after}.',
         column=columns[0]["name"],
         value=first["labels"],
         before=percent(first["reference"]),
         after=percent(first["recent"]),
     )
-    height = 18 * max(len(column["shares"]["labels"]) for column in columns)
-    fields = {"column": COLUMN, "value": say("Value"), "side": say("Rows"), "share": say("Share")}
-    drawing = draw.panels("column", panel, max(height, 60), margin=130)
+    fields = {"column": COLUMN, "labels": say("Value"), "reference": reference, "recent": recent}
+    drawing = draw.panels(panels, 120)
     return Chart("drift_shares", say("The columns that changed most"), caption, fields, rows, drawing, wide=True)
 
 

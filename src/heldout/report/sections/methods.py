@@ -29,7 +29,7 @@ def _run(content: Record) -> list[str | None]:
     return [
         _rows(content),
         say(
-            "The target was “{target}”. Columns used to predict it: {count:,}.",
+            'The target was "{target}". Columns used to predict it: {count:,}.',
             target=content["target"],
             count=features,
         ),
@@ -44,7 +44,7 @@ def _run(content: Record) -> list[str | None]:
             metric=metric,
         ),
         say(
-            "The model “{name}” was selected; corrected for that selection, its validation {metric} was {estimate}.",
+            'The model "{name}" was selected; corrected for that selection, its validation {metric} was {estimate}.',
             name=winner["name"],
             metric=metric,
             estimate=_estimate(winner["expected"]),
@@ -72,7 +72,7 @@ def _score(content: Record) -> list[str | None]:
     key = content["metric"]
     scores = [
         say(
-            "The {metric} of “{name}” was {estimate}.",
+            'The {metric} of "{name}" was {estimate}.',
             metric=METRICS[key].title,
             name=model["name"],
             estimate=_estimate(model["metrics"][key]),
@@ -83,7 +83,7 @@ def _score(content: Record) -> list[str | None]:
     paired = say("Models were compared in pairs on the same rows.")
     return [
         _rows(content),
-        say("Predictions made elsewhere were judged against “{target}”.", target=content["target"]),
+        say('Predictions made elsewhere were judged against "{target}".', target=content["target"]),
         content.get("positive_reason"),
         *scores,
         paired if content["comparisons"] else None,

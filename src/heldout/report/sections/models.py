@@ -24,7 +24,7 @@ def models_section(content: Record, fitted_curves: Record | None) -> Section:
     intro = [
         say("Every candidate was fitted and validated on the same splits of the training rows."),
         say(
-            "Picking the best of many flatters it, so the winner's validation score of {seen} is corrected to {expected}.",
+            "Picking the best of many flatters it, so the winner's score of {seen} is corrected to {expected}.",
             seen=number(value_of(winner["validation"])),
             expected=number(value_of(winner["expected"])),
         )
@@ -53,8 +53,11 @@ def models_section(content: Record, fitted_curves: Record | None) -> Section:
 def _leaderboard(content: Record) -> Chart:
     winner = content["winner"]["name"]
     scored = [row for row in content["leaderboard"] if row["validation"]["value"] is not None]
-    # The baseline has a line of its own in the table; as a point it would squeeze the others into a corner.
-    chosen = [row for place, row in enumerate(scored) if place < MOST_CANDIDATES or row["name"] == winner]
+    chosen = [
+        row
+        for place, row in enumerate(scored)
+        if place < MOST_CANDIDATES or row["name"] == winner or row["family"] == "baseline"
+    ]
     states = (say("Winner"), say("Tied with the best"), say("Behind the best"))
     rows = [
         {
@@ -82,7 +85,7 @@ def _leaderboard(content: Record) -> Chart:
     tied = sum(row["tied_with_best"] for row in scored[1:])
     caption = joined(
         say(
-            "“{name}” leads with {score}; of the {others:,} other candidates, {tied:,} cannot be told apart from it.",
+            '"{name}" leads with {score}; of the {others:,} other candidates, {tied:,} cannot be told apart from it.',
             name=scored[0]["name"],
             score=number(scored[0]["validation"]["value"]),
             others=len(scored) - 1,
@@ -103,7 +106,7 @@ def _leaderboard(content: Record) -> Chart:
 def _candidates(content: Record) -> Grid:
     rows = [
         [
-            Cell(row["name"], ", ".join(f"{key}={value}" for key, value in (row.get("settings") or {}).items())),
+            row["name"],
             number(row["validation"]["value"]),
             span(row["validation"]),
             number(row["train"]),
@@ -113,7 +116,7 @@ def _candidates(content: Record) -> Grid:
         for row in content["leaderboard"]
     ]
     head = [say("Model"), VALIDATION, say("Interval"), TRAINING, say("Fit"), say("Remark")]
-    title = say("All candidates and their settings ({count:,})", count=len(rows))
+    title = say("All candidates ({count:,})", count=len(rows))
     failed = any(row.get("error") for row in content["leaderboard"])
     return Grid(title, head, rows, (1, 2, 3), content["leaderboard"][0]["validation"]["method"], folded=not failed)
 
@@ -134,12 +137,12 @@ def _importance(content: Record) -> Chart | None:
     title = say("Loss in {metric} when shuffled", metric=METRICS[content["metric"]].title)
     x, y = draw.amount("value", title), draw.names("column")
     drawing = draw.layers(
-        draw.mark("bar", {"height": {"band": 0.62}, "cornerRadiusEnd": 2}, x=x, y=y),
+        draw.mark("bar", {"height": {"band": 0.62}, "color": draw.SKY}, x=x, y=y),
         draw.mark("rule", {"color": draw.INK}, x={**x, "field": "low"}, x2=draw.field("high"), y=y),
         **draw.bands(len(rows), 20),
     )
     caption = say(
-        "The winner leans most on “{column}”: shuffling it costs {value}. That shows use, not cause.",
+        'The winner leans most on "{column}": shuffling it costs {value}. That shows use, not cause.',
         column=rows[0]["column"],
         value=number(rows[0]["value"]),
     )
@@ -155,11 +158,11 @@ def _both_parts(points: list[Record], x: str) -> list[Record]:
 
 
 def _two_lines(x: Record, metric: str) -> list[Record]:
-    y = draw.amount("score", directed(metric), zero=False)
+    y = draw.amount("score", directed(metric), zero=False, padding=22, nice=False)
     look = draw.lines("part", (VALIDATION, TRAINING))
     return [
         draw.mark("line", x=x, y=y, **look),
-        draw.mark("point", {"size": 40}, x=x, y=y, fill={**look["color"], "legend": None}),
+        draw.mark("point", {"size": 40}, x=x, y=y, color=look["color"]),
     ]
 
 
@@ -170,7 +173,7 @@ def _learning_curve(content: Record) -> Chart | None:
     before, last = points[-2:]
     caption = say(
         "From {fewer:,} to {more:,} rows the validation score went from {before} to {after}. "
-        "While it still improves, more rows will help.",
+        "More rows help only while that line keeps improving.",
         fewer=before["rows"],
         more=last["rows"],
         before=number(value_of(before["validation"])),
@@ -197,11 +200,19 @@ def _complexity(curve: Record, metric: str) -> Chart | None:
     edges = [point for place, point in enumerate(points) if place == 0 or point["zone"] != points[place - 1]["zone"]]
     labels = {"values": [{"setting": point["setting"], "zone": ZONES[point["zone"]]} for point in edges]}
     shade = draw.mark("rect", {"opacity": 0.06, "tooltip": None}, x=x, fill={**zone, "legend": None})
-    words = {"align": "left", "baseline": "bottom", "y": -3, "color": draw.MUTED, "tooltip": None}
+    words = {
+        "align": "left",
+        "baseline": "top",
+        "y": 5,
+        "dx": 5,
+        "fontWeight": 600,
+        "color": draw.MUTED,
+        "tooltip": None,
+    }
     label = {**draw.mark("text", words, x={**x, "bandPosition": 0}, text=draw.field("zone")), "data": labels}
     drawing = draw.layers(shade, label, draw.layers(*_two_lines(x, metric)), resolve={"scale": {"fill": "independent"}})
     caption = say(
-        "For “{family}”, validation is best with {setting} at {values}. Simpler underfits; more complex overfits.",
+        'For "{family}", validation is best with {setting} at {values}. Simpler underfits; more complex overfits.',
         family=curve["family"],
         setting=curve["setting"],
         values=best[0]["setting"]
@@ -214,7 +225,7 @@ def _complexity(curve: Record, metric: str) -> Chart | None:
         "part": say("Scored on"),
         "score": METRICS[metric].title,
     }
-    name = say("How complex should “{family}” be?", family=curve["family"])
+    name = say('How complex should "{family}" be?', family=curve["family"])
     return Chart(f"complexity_{curve['family']}", name, caption, fields, rows, drawing)
 
 
@@ -237,7 +248,7 @@ def _fitted_curves(fitted: Record, target: str) -> Chart:
         height=320,
     )
     caption = say(
-        "The lines are what {models} predict for “{target}” at each “{column}”; the dots are training rows.",
+        'The lines are what {models} predict for "{target}" at each "{column}"; the dots are training rows.',
         models=listing(models),
         target=target,
         column=fitted["column"],

@@ -66,7 +66,7 @@ def _confusion(matrix: Record) -> Chart:
     worst = min((label for label in labels if sizes[label]), key=lambda label: right.get(label, 0))
     caption = joined(
         say(
-            "Right answers lie on the diagonal. The hardest class is “{label}”, with {share} of its rows named rightly.",
+            'Right answers lie on the diagonal. The lowest share of them is in "{label}", at {share}.',
             label=worst,
             share=percent(right.get(worst, 0)),
         ),
@@ -91,7 +91,7 @@ def _mistakes(matrix: Record) -> Chart | None:
         y=draw.names("mistake", say("Truth → predicted")),
     )
     caption = say(
-        "The commonest mistake is to take “{truth}” for “{predicted}” (rows: {rows}): a miss (type II error) "
+        'The commonest mistake is to take "{truth}" for "{predicted}" (rows: {rows}): a miss (type II error) '
         "for the first class and a false alarm (type I error) for the second.",
         truth=rows[0]["truth"],
         predicted=rows[0]["predicted"],
@@ -107,7 +107,7 @@ def _roc(classes: list[Record]) -> Chart:
     found = {name: max(row["tpr"] for row in rows if row["name"] == name and row["fpr"] <= 0.1) for name in curves}
     worst = min(found, key=found.__getitem__)
     caption = say(
-        "Each line sets one class against the rest. Of those drawn, “{label}” is the hardest: "
+        'Each line sets one class against the rest. Of those drawn, "{label}" is the hardest: '
         "with at most 10% false alarms, about {share} of it is found.",
         label=worst,
         share=percent(found[worst]),
@@ -126,7 +126,7 @@ def _precision_recall(classes: list[Record]) -> Chart:
     }
     worst = min(right, key=right.__getitem__)
     caption = say(
-        "To find 80% of the “{label}” rows, the model is right in at best {share} of its flags, the lowest of those drawn.",
+        'To find 80% of "{label}", at best {share} of the flags are right: the lowest of the classes drawn.',
         label=worst,
         share=percent(right[worst]),
     )

@@ -9,9 +9,10 @@ from heldout.report.chart import Chart
 from heldout.report.sections.binary import binary_charts
 from heldout.report.sections.multiclass import multiclass_blocks
 from heldout.report.sections.regression import regression_blocks
-from heldout.report.words import NOTHING, count, directed, number, span, value_of
+from heldout.report.words import count, directed, number, span, value_of
 
 MOST_SLICED = 6
+FAMILIAR = ("recall", "specificity", "precision", "balanced_accuracy", "mape")
 SEGMENT, ROWS = say("Segment"), say("Rows")
 
 
@@ -31,10 +32,10 @@ def performance_blocks(
         charts = multiclass_blocks(judged, data)
     else:
         charts = regression_blocks(judged, data, content["target"])
-    return [*charts, _metrics(judged) if judged else None]
+    return [*charts, _metrics(judged, content["metric"]) if judged else None]
 
 
-def _metrics(judged: Record) -> Grid:
+def _metrics(judged: Record, main: str) -> Grid:
     half = (judged.get("at_half") or {}).get("metrics")
     rows = [
         [
@@ -44,9 +45,18 @@ def _metrics(judged: Record) -> Grid:
             *([number(value_of(half[key])) if key in half else ""] if half else []),
             Cell(METRICS[key].meaning, estimate.get("reason") or estimate.get("note")),
         ]
-        for key, estimate in judged["metrics"].items()
+        for key, estimate in sorted(
+            judged["metrics"].items(),
+            key=lambda item: (item[0] != main, not (METRICS[item[0]].headline or item[0] in FAMILIAR)),
+        )
     ]
-    head = [say("Metric"), say("Value"), say("95% interval"), *([say("At 0.5")] if half else []), say("What it means")]
+    head = [
+        say("Metric"),
+        say("Value"),
+        say("95% interval"),
+        *([say("At threshold 0.5")] if half else []),
+        say("What it means"),
+    ]
     return Grid(say("Every metric, and what it means"), head, rows, (1, 3) if half else (1,))
 
 
@@ -94,13 +104,13 @@ def _slices(slices: list[Record], metric: str, overall: float | None, place: int
     drawing = draw.intervals(directed(metric), "segment", len(rows), overall)
     worst = (min if METRICS[metric].higher_is_better else max)(rows, key=lambda row: row["value"])
     caption = say(
-        "The weakest segment is “{segment}”, at {value} against {overall} for all rows (dashed).",
+        'The weakest segment is "{segment}", at {value} against {overall} for all rows (dashed).',
         segment=worst["segment"],
         value=number(worst["value"]),
-        overall=number(overall) if overall is not None else NOTHING,
+        overall=number(overall),
     )
     fields = {"segment": SEGMENT, "rows": ROWS, "value": METRICS[metric].title, "low": say("Low"), "high": say("High")}
-    return Chart(f"slices_{place}", say("By “{column}”", column=slices[0]["column"]), caption, fields, rows, drawing)
+    return Chart(f"slices_{place}", say('By "{column}"', column=slices[0]["column"]), caption, fields, rows, drawing)
 
 
 def weakest_slices(slices: list[Record], metric: str) -> Chart | None:
@@ -118,7 +128,7 @@ def weakest_slices(slices: list[Record], metric: str) -> Chart | None:
         **draw.bands(len(rows), 28),
     )
     caption = say(
-        "Where “{column}” is “{segment}” ({rows} validation rows), the winner scores {value} against {overall} overall "
+        'Where "{column}" is "{segment}" ({rows} validation rows), the winner scores {value} against {overall} overall '
         "(dashed). These are the worst of many segments, so some of each gap is chance.",
         column=rows[0]["column"],
         segment=rows[0]["segment"],

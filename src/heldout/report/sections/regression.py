@@ -21,9 +21,7 @@ def regression_blocks(judged: Record | None, data: Record, target: str) -> list[
         _residuals(points, target),
         _spread(data["residuals"], value_of(metrics.get("median_absolute_error"))),
         _largest(data["largest_errors"]),
-        _over_time(data["over_time"], data["time_is_date"])
-        if data["over_time"]
-        else None,
+        _over_time(data["over_time"], data["time_is_date"]) if data["over_time"] else None,
     ]
 
 
@@ -35,8 +33,8 @@ def _against_truth(points: list[Record], target: str) -> Chart:
     truths = [point["truth"] for point in points]
     guesses = [point["predicted"] for point in points]
     ends = [min(*truths, *guesses), max(*truths, *guesses)]
-    x = draw.amount("predicted", say("Predicted “{target}”", target=target), domain=ends)
-    y = draw.amount("truth", say("True “{target}”", target=target), domain=ends)
+    x = draw.amount("predicted", say('Predicted "{target}"', target=target), domain=ends)
+    y = draw.amount("truth", say('True "{target}"', target=target), domain=ends)
     caption = say(
         "Perfect predictions would lie on the dashed line. In the {count:,} rows drawn, the truth runs from {low} "
         "to {high} and the predictions from {lowest} to {highest}.",
@@ -51,7 +49,7 @@ def _against_truth(points: list[Record], target: str) -> Chart:
 
 
 def _residuals(points: list[Record], target: str) -> Chart:
-    x = draw.amount("predicted", say("Predicted “{target}”", target=target), zero=False)
+    x = draw.amount("predicted", say('Predicted "{target}"', target=target), zero=False)
     drawing = draw.layers(_dots(points, x, draw.amount("residual", RESIDUAL)), draw.level("y", 0), height=300)
     caption = say(
         "The prediction was too low for {share} of the rows drawn (above the line). "

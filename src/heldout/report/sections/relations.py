@@ -21,7 +21,7 @@ def association_chart(records: list[Record], target: str) -> Chart | None:
     rows = [{"column": each["name"], "association": each["association"]} for each in best]
     link = say("Link to the target (0 is none, 1 is perfect)")
     caption = say(
-        "Taken alone, “{column}” says the most about “{target}”, at {value:.2f}.",
+        'Taken alone, "{column}" says the most about "{target}", at {value:.2f}.',
         column=rows[0]["column"],
         target=target,
         value=rows[0]["association"],
@@ -65,7 +65,7 @@ def correlation_chart(matrix: Record) -> Chart | None:
     )
     top = max(rows, key=lambda row: abs(row["correlation"]))
     caption = say(
-        "Stronger colour is a stronger link. The closest pair is “{first}” and “{second}”, with a correlation of {value:.2f}.",
+        'Stronger colour is a stronger link. The closest pair is "{first}" and "{second}", at {value:.2f}.',
         first=top["first"],
         second=top["second"],
         value=top["correlation"],
@@ -74,24 +74,36 @@ def correlation_chart(matrix: Record) -> Chart | None:
     return Chart("correlation", say("Correlations"), caption, fields, rows, drawing, wide=not few)
 
 
-def scatter_chart(points: Record, target: str | None, numeric: bool) -> Chart | None:
+def scatter_chart(
+    points: Record, target: str | None, numeric: bool, pairs: dict[frozenset[str], float]
+) -> Chart | None:
     """A numeric target against its closest column; otherwise the first two columns, with the classes told apart."""
-    axes = (
-        [*points["columns"].items()][:1] + [(target, points["target"])] if numeric else [*points["columns"].items()][:2]
-    )
+    columns = list(points["columns"].items())
+    axes = [*columns[:1], (target, points["target"])] if numeric else columns[:2]
     if len(axes) < 2:
         return None
     (across, xs), (up, ys) = axes
     classes, look = _classes(points, numeric)
     rows = [row for row in draw.rows_of({"x": xs, "y": ys, **classes}) if None not in (row["x"], row["y"])]
     x, y = draw.amount("x", across, zero=False), draw.amount("y", up, zero=False)
-    caption = say("“{y}” against “{x}” for {count:,} of the rows.", x=across, y=up, count=len(rows))
+    caption = say('"{y}" against "{x}" for {count:,} of the rows.', x=across, y=up, count=len(rows))
     fields = {"x": across, "y": up, **({"label": target} if classes else {})}
     drawing = draw.mark("point", {"size": 30, "opacity": 0.6}, x=x, y=y, **look)
-    return Chart("scatter", say("Scatter plot"), joined(caption, _apart(look)), fields, rows, drawing) if rows else None
+    return (
+        Chart(
+            "scatter",
+            say("Scatter plot"),
+            joined(caption, _closest([across, up], pairs), _apart(look)),
+            fields,
+            rows,
+            drawing,
+        )
+        if rows
+        else None
+    )
 
 
-def pair_chart(points: Record, target: str | None, numeric: bool) -> Chart | None:
+def pair_chart(points: Record, target: str | None, numeric: bool, pairs: dict[frozenset[str], float]) -> Chart | None:
     """Every pair among the first few columns of numbers."""
     names = list(points["columns"])[:MOST_PAIRED]
     if len(names) < 3:
@@ -99,7 +111,7 @@ def pair_chart(points: Record, target: str | None, numeric: bool) -> Chart | Non
     classes, look = _classes(points, numeric)
     fields = {f"column_{place}": name for place, name in enumerate(names, 1)}
     rows = draw.rows_of({key: points["columns"][name] for key, name in fields.items()} | classes)
-    small = {"tickCount": 3}
+    small = {"tickCount": 3, "titleLimit": 150}
     panels = [
         {
             **draw.mark(
@@ -109,20 +121,42 @@ def pair_chart(points: Record, target: str | None, numeric: bool) -> Chart | Non
                 y=draw.amount(up, fields[up], small, zero=False),
                 **look,
             ),
-            "width": 200,
             "height": 150,
         }
         for across, up in combinations(fields, 2)
     ]
     caption = say(
-        "Every pair among “{first}” and {others} other columns, for {count:,} of the rows.",
+        'Every pair among "{first}" and {others} other columns, for {count:,} of the rows.',
         first=names[0],
         others=len(names) - 1,
         count=len(rows),
     )
-    drawing = {"concat": panels, "columns": 3, "spacing": 22, "usermeta": {"margin": 70}}
+    drawing = draw.panels(panels, 76)
     headings = {**fields, **({"label": target} if classes else {})}
-    return Chart("pairs", say("Pair plot"), joined(caption, _apart(look)), headings, rows, drawing, wide=True)
+    return Chart("pairs", say("Pair plot"), joined(caption, _closest(names, pairs)), headings, rows, drawing, wide=True)
+
+
+def correlations(records: list[Record], matrix: Record, target: str | None) -> dict[frozenset[str], float]:
+    """Every correlation that the profile holds, by its pair of names."""
+    names = matrix["columns"]
+    pairs = {frozenset((names[a], names[b])): matrix["values"][a][b] for a, b in combinations(range(len(names)), 2)}
+    pairs |= {frozenset((record["name"], target)): record["correlation"] for record in records if target}
+    return {pair: value for pair, value in pairs.items() if value is not None}
+
+
+def _closest(names: list[str], pairs: dict[frozenset[str], float]) -> str | None:
+    known = [(pairs[key], a, b) for a, b in combinations(names, 2) if (key := frozenset((a, b))) in pairs]
+    if not known:
+        return None
+    value, first, second = max(known, key=lambda each: abs(each[0]))
+    if len(names) == 2:
+        return say("Their correlation is {value:.2f}.", value=value)
+    return say(
+        '"{first}" and "{second}" go together most, with a correlation of {value:.2f}.',
+        first=first,
+        second=second,
+        value=value,
+    )
 
 
 def _classes(points: Record, numeric: bool) -> tuple[Record, Record]:

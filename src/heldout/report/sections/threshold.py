@@ -23,7 +23,7 @@ THRESHOLD = say("Threshold")
 def threshold_section(decision: Record, data: Record, classes: list[str], intro: str, suffix: str = "") -> Section:
     """`decision` holds the chosen "threshold" and all "thresholds"; `data` is the chart data of the same rows."""
     explorer = _explorer(decision, data["explorer"], classes, suffix) if data.get("roc") else None
-    use = say("A lower threshold finds more “{label}” rows and raises more false alarms.", label=classes[1])
+    use = say('A lower threshold finds more "{label}" rows and raises more false alarms.', label=classes[1])
     return section(f"threshold{suffix}", THRESHOLD, [use, intro], [explorer, _rules(decision)])
 
 
@@ -44,7 +44,7 @@ def _rules(decision: Record) -> Grid | None:
     ]
     head = [say("Rule"), THRESHOLD, say("Range in resamples"), *(MEASURES[key] for key in keys + ["profit"] * priced)]
     note = say(
-        "A rule looks a little too good on the rows that chose it. “On other rows” is how it did on rows left out "
+        'A rule looks a little too good on the rows that chose it. "On other rows" is how it did on rows left out '
         "of each resample."
     )
     return Grid(say("What each rule would choose"), head, rows, range(1, len(head)), note)
@@ -67,23 +67,23 @@ def _explorer(decision: Record, counts: Record, classes: list[str], suffix: str)
     data = {
         "steps": steps,
         "start": start,
-        "presets": [{"title": rule["title"], "step": step_of(rule)} for rule in decision["thresholds"].values()],
+        "presets": [
+            {"title": rule["title"], "step": step_of(rule), "rule": rule["rule"]}
+            for rule in decision["thresholds"].values()
+        ],
         "payoffs": payoffs,
         "priced": bool(counts.get("payoffs")),
         "measures": MEASURES,
-        "negative": say("Truly “{label}”", label=classes[0]),
-        "positive": say("Truly “{label}”", label=classes[1]),
+        "negative": say('Truly "{label}"', label=classes[0]),
+        "positive": say('Truly "{label}"', label=classes[1]),
     }
     charts = [_trade_off(steps, steps[start], suffix), _profit(counts, steps, steps[start], payoffs, suffix)]
     return Explorer(f"explorer{suffix}", data, charts)
 
 
 def _cursor() -> Record:
-    style = {"color": draw.INK, "strokeWidth": 1.5, "tooltip": None}
-    return {
-        **draw.mark("rule", style, x={"datum": {"expr": "chosen"}, "type": "quantitative"}),
-        "data": {"values": [{}]},
-    }
+    style = {"color": draw.INK, "strokeDash": [1, 0]}
+    return {**draw.guide("rule", [{}], style, x="at"), "transform": [{"calculate": "chosen", "as": "at"}]}
 
 
 def _rates(step: Record) -> Record:
