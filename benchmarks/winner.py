@@ -71,9 +71,7 @@ def main():
     parser.add_argument("--processes", type=int)
     given = parser.parse_args()
     options = {"effort": given.effort, "validation": given.validation}
-    print(
-        "| Task | Data | Rows | Trials | Truth | Optimism, uncorrected | Optimism, `expected` | Covered | Beats baseline |"
-    )
+    print("| Task | Data | Rows | Trials | Truth | Uncorrected | `expected` | Covered | Beats baseline |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     with ProcessPoolExecutor(given.processes, get_context("spawn")) as pool:
         for rows, task, signal in itertools.product(given.rows, given.tasks, (0, 1)):

@@ -20,7 +20,7 @@ def small(name):
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("name", FAMILIES)
 def test_family(name, task, tmp_path):
-    rows = table(task, 400).with_columns(w=np.random.default_rng(1).uniform(0.5, 2, 400))
+    rows = table(task, 800).with_columns(w=np.random.default_rng(1).uniform(0.5, 2, 800))
     study = heldout.run(rows, "y", model=small(name), effort="quick", validation="holdout", weight="w")
     result = study.to_dict()
     assert [row["error"] for row in result["leaderboard"] if row["error"]] == []

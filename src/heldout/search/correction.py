@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from heldout.arrays import Floats
+from heldout.arrays import Floats, Mask
 from heldout.messages import say
 from heldout.metrics.estimate import Estimate, t_quantile
 from heldout.metrics.predictions import Predictions
@@ -19,7 +19,9 @@ from heldout.search.pool import Pool, moved
 
 ENTRIES_IN_ALL_BAGS = 200_000
 FEWEST_BAGS, MOST_BAGS = 12, 100
-INFLATION = 1.0
+# Each row left out of a bag still helped to fit the models that predicted the rows in it, so the bags see only part
+# of the luck. On pure noise they saw about six tenths (benchmarks/winner.py).
+INFLATION = 1.7
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Bags:
             self._inside[id(predictions)] = self.pool.objective.metric.values(predictions, self.counts)
         return self._inside[id(predictions)]
 
-    def outside(self, predictions: Predictions, bags: Floats | slice = slice(None)) -> Floats:
+    def outside(self, predictions: Predictions, bags: Mask | slice = slice(None)) -> Floats:
         return self.pool.objective.metric.values(predictions, (self.counts[bags] == 0).astype(float))
 
 

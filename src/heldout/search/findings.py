@@ -7,6 +7,8 @@ import numpy as np
 
 from heldout.findings import Finding, Rule
 from heldout.messages import listing
+from heldout.models.families import FAMILIES
+from heldout.models.family import Scope
 from heldout.search.leaderboard import Board, entry_of
 from heldout.search.plan import VALIDATION
 from heldout.search.selection import REFIT_SHARE, Search
@@ -36,6 +38,13 @@ OUT_OF_TIME = Rule(
     "fitted, but another run may get further and give another result.",
     remedy="Raise --time-limit, or lower --effort.",
 )
+NARROWED = Rule(
+    code="search_narrowed",
+    severity="info",
+    when="The table's size kept some model families out of the default search.",
+    message="On a table this large these families are slow and seldom help, so they were not tried: {names}.",
+    remedy="To try one, name it with --model, or raise --effort.",
+)
 WITHOUT_SUSPECT = Rule(
     code="score_without_suspect",
     severity="warning",
@@ -43,6 +52,12 @@ WITHOUT_SUSPECT = Rule(
     message='Without "{column}", the validation {metric} of {model} goes from {having:.4g} to {lacking:.4g}.',
     remedy="If that column is not known at the moment of prediction, the second figure is the honest one: --drop it.",
 )
+
+
+def narrowed(scope: Scope) -> list[Finding]:
+    small = replace(scope, rows=min(scope.rows, 500), columns=min(scope.columns, 20), outputs=1)
+    names = [family.name for family in FAMILIES.values() if family.joins(small) and not family.joins(scope)]
+    return [NARROWED.found(names=listing(names, len(names)))] if names else []
 
 
 def search_findings(search: Search, board: Board) -> Iterator[Finding]:

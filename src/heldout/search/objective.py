@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array, Floats, Integers
+from heldout.metrics.metric import Metric
 from heldout.metrics.predictions import Predictions
-from heldout.metrics.records import METRICS, Metric
+from heldout.metrics.records import METRICS
 from heldout.metrics.thresholds import ThresholdRule, best_threshold
 
 

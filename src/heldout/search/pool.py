@@ -88,9 +88,10 @@ class Pool:
             return Estimate(float(values.mean()), float(values.min()), float(values.max()), method)
         # Small folds flatter most metrics, such as a root or a precision, so predictions are pooled first. Not so
         # for ranks of all pairs, which are unbiased in each fold and would compare one fold's model with another's.
-        by_fold = values is not None and "auc" in metric.key
-        parts = values if by_fold else [metric.value(predictions.take(entries)) for entries in self.repeats]
-        value = float(np.mean(parts))
+        if values is not None and "auc" in metric.key:
+            value = float(values.mean())
+        else:
+            value = float(np.mean([metric.value(predictions.take(entries)) for entries in self.repeats]))
         if values is not None and np.ptp(values) > 0:
             return moved(corrected_t(values, self.ratio, metric), value, metric.range)
         return moved(self.row_interval(predictions), value, metric.range)

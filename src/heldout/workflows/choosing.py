@@ -23,7 +23,7 @@ from heldout.models.fitted import Fitted
 from heldout.options.running import RunOptions
 from heldout.search import curves
 from heldout.search.executors import open_executor
-from heldout.search.findings import scores_without, search_findings
+from heldout.search.findings import narrowed, scores_without, search_findings
 from heldout.search.importance import importance
 from heldout.search.journal import Journal
 from heldout.search.leaderboard import Board
@@ -69,7 +69,8 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
     assert setup.test is None, "the test rows are sealed"
     encoder = learn_encoder(setup.train.frame, setup.features)
     sample, objective = _sample(setup, encoder), _objective(setup, options)
-    candidates = list_candidates(options, _scope(sample, objective, options), setup.target, sample.truth)
+    scope = _scope(sample, objective, options)
+    candidates = list_candidates(options, scope, setup.target, sample.truth)
     names = [column.name for column in setup.features]
     frame = setup.train.frame[:, names] if any(each.recipe is None for each in candidates) else None
     plan = make_plan(setup.layout, setup.design, setup.splits, options.seed)
@@ -100,6 +101,7 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
     fitted = Fitted(board.winner.name, setup.target, setup.features, setup.identifiers, encoder, members)
     fitted, score, decision = _finish(fitted, board, setup, options)
     findings += _unweighted(options) if sample.weight is not None else []
+    findings += [] if options.model else narrowed(scope)
     return Choice(fitted, board, score, decision, diagnosis, drawn, findings)
 
 
@@ -125,7 +127,8 @@ def _objective(setup: Setup, options: RunOptions) -> Objective:
 
 def _scope(sample: Sample, objective: Objective, options: RunOptions) -> Scope:
     outputs = sample.classes if sample.task == "multiclass" else 1
-    return Scope(sample.task, *sample.matrix.shape, outputs, EFFORTS.index(options.effort), objective.key)
+    rows, columns = sample.matrix.shape
+    return Scope(sample.task, rows, columns, outputs, EFFORTS.index(options.effort), objective.key)
 
 
 def _warn_of_a_long_wait(search: Search) -> None:

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from heldout.arrays import Record
@@ -120,7 +119,7 @@ def _frames(setup: Setup, choice: Choice, tested: Tested) -> Frames:
     validation = lines(setup.train.frame, pool.rows, setup.train.numbers[pool.rows], choice.validation_score, True)
     validation = validation.with_columns(repeat=pool.repeat, fold=pool.fold).sort("repeat", "row")
     part = setup.test
-    test = part and lines(part.frame, np.arange(len(part.numbers)), part.numbers, tested.score, part.rows is not None)
+    test = lines(part.frame, slice(None), part.numbers, tested.score, part.rows is not None) if part else None
     return Frames(
         splits_frame(setup), validation, test, setup.train.frame.gather_every(setup.layout.size // PROOF_ROWS + 1)
     )
