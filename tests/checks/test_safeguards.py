@@ -31,7 +31,9 @@ def rng():
 def test_generated_table_is_treated_right(name):
     for seed in range(2):
         case = (CLEAN | TRAPS)[name](np.random.default_rng(seed))
-        assert outcome_of(treat(case.frame)) == (case.left_out, case.group, case.time, case.copies)
+        setup = treat(case.frame)
+        assert outcome_of(setup) == (case.left_out, case.group, case.time, case.copies)
+        assert not {*case.left_out, case.group} & set(features(setup))
 
 
 @pytest.mark.parametrize("name", AMBIGUOUS)
@@ -191,6 +193,15 @@ def test_groups_that_share_a_copy_merge():
 def test_subject_column_without_dependence_is_no_group(rng):
     columns, signal = honest(rng, 600)
     assert treat(columns | {"patient_id": np.arange(600) // 6, "y": outcome(rng, signal)}).group is None
+
+
+def test_dependent_neighbours_are_pointed_out_where_no_column_explains_them(rng):
+    frame = CLEAN["ordinary columns"](rng).frame
+    frame = frame.with_columns(y=np.sin(np.arange(frame.height) / 9) + 0.3 * rng.normal(size=frame.height))
+    assert "row_order" in codes(treat(frame))
+    assert "row_order" not in codes(treat(frame, time="none"))
+    assert "row_order" not in codes(treat(frame.sort("y")))
+    assert "row_order" not in codes(treat(frame.with_columns(pl.col("y") + 9 * pl.col("a")).sort("a")))
 
 
 def test_none_switches_each_search_off(rng):

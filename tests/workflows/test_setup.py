@@ -88,6 +88,14 @@ def test_choice_that_ignores_time_wins_with_a_finding():
     assert setup.train.frame["c"].max() < setup.test.frame["c"].min()
 
 
+@pytest.mark.parametrize("form", ["{year}-Q{part}", "Q{part} {year}", "{year}W{week}", "{year}년 {part}분기"])
+def test_named_periods_are_put_in_calendar_order(form):
+    period = np.random.default_rng(0).permutation(200) % 20
+    labels = [form.format(year=2020 + each // 4, part=each % 4 + 1, week=4 * (each % 4) + 1) for each in period]
+    setup = treat(table(when=labels), time="when")
+    assert set(period[setup.test.numbers]) == {16, 17, 18, 19}
+
+
 def test_rows_without_a_time_are_never_scored():
     frame = table(day=np.where(np.arange(200) % 20, START + np.arange(200), np.datetime64("NaT")))
     setup = treat(frame, time="day")
@@ -154,6 +162,7 @@ def test_rare_classes_are_handled_and_named():
         (500, {}, ("kfold", 5, 2), False),
         (3_000, {}, ("kfold", 5, 1), False),
         (3_000, {"effort": "quick"}, ("kfold", 3, 1), True),
+        (3_000, {"effort": "quick", "group": "age"}, ("kfold", 5, 1), False),
         (70_000, {"effort": "quick"}, ("holdout", 1, 1), True),
         (70_000, {"effort": "quick", "folds": 4}, ("kfold", 4, 1), False),
         (500, {"time": "age", "window_start": 0.6, "window_step": 0.1}, ("expanding", 4, 1), False),

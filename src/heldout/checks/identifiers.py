@@ -16,7 +16,7 @@ NEARLY_ALL = 0.95
 FEWEST_ROWS = 8
 FEWEST_FOR_SHAPE = 30
 WORDS_IN_PROSE = 6
-CODE_DIGITS = 7
+CODE_DIGITS, LONG_CODE_DIGITS = 7, 12
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _was_handed_out(values: Integers) -> bool:
     digits = len(str(values.min()))
     same_width = digits == len(str(values.max()))
     flat = is_flat(np.sort(values))
-    return (same_width and digits > CODE_DIGITS + 2) or (
+    return (same_width and digits >= LONG_CODE_DIGITS) or (
         flat and (_in_order(values) or (same_width and digits >= CODE_DIGITS))
     )
 

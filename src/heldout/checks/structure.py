@@ -2,15 +2,27 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
-from heldout.arrays import Array
+from heldout.arrays import Array, Floats
 from heldout.checks.structure_groups import find_group, group_codes
 from heldout.checks.structure_signals import Signals
 from heldout.checks.structure_time import dated_columns, find_time
-from heldout.findings import Finding
+from heldout.findings import Finding, Rule
+
+ROW_ORDER = Rule(
+    code="row_order",
+    severity="info",
+    when="Neighbouring rows of the file resemble one another, and no group or time column was found.",
+    message="Neighbouring rows of the file have similar targets, beyond what their columns explain. Rows were "
+    "shuffled, so the scores hold for new rows from among these, not for a later time or another place.",
+    remedy="If the file is in time order, pass a column that counts the rows to --time. If it is ordered by place "
+    "or subject, pass a column that names them to --group.",
+)
 
 FEWEST_ROWS = 10
+ALIKE = 0.3
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,28 @@ def find_structure(
         findings += about_time
     if time is not None and about_group and _follows_from(inputs, about_group[0].columns[0], time):
         group, about_group = None, []
+    if seek_group and seek_time and group is None and time is None and _neighbours_alike(signals):
+        findings.append(ROW_ORDER.found())
     return Structure(group, time, (*findings, *about_group))
+
+
+def _neighbours_alike(signals: Signals) -> bool:
+    """A file that is merely sorted, by its target or by a column, does not count."""
+    steps = np.diff(signals.truth)
+    if min((steps > 0).sum(), (steps < 0).sum()) <= 0.02 * len(steps):
+        return False
+    least = max(ALIKE, 5 / np.sqrt(len(steps)))
+    if not _follows_itself(signals.target, least) or any(each.is_sorted() for each in _measurements(signals)):
+        return False
+    return _follows_itself(signals.levels[1], least)
+
+
+def _measurements(signals: Signals) -> list[pl.Series]:
+    return [signals.inputs[name] for name in signals.features if signals.inputs[name].dtype == pl.Float64]
+
+
+def _follows_itself(series: Floats, least: float) -> bool:
+    return bool((series[:, 1:] * series[:, :-1]).sum() > least * (series**2).sum())
 
 
 def _follows_from(inputs: pl.DataFrame, column: str, time: str) -> bool:

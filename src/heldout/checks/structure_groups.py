@@ -106,6 +106,8 @@ class Candidate:
             return False
         if not (_kept_together(self) or _fixes_target(self)):
             return True
+        if self.levels[0] <= 1 and _kept_together(self) and _fixes_target(self) and _has_fixed_trait(self):
+            return False
         # Subjects numbered class by class are smooth in the target, and give themselves away in the inputs.
         marks = (self.signals.features[name][None] for name, share in self.traits.items() if share > 0.3)
         return not any(is_rough(series, self.codes, self.sizes, LEAST_Z) for series in marks)
@@ -202,7 +204,7 @@ def _recodes_target(column: Candidate) -> bool:
     if truth.dtype.kind != "f":
         return bool(count < 2 * (truth.max() + 1))
     changes = np.count_nonzero(np.diff(column.codes[np.argsort(truth)]))
-    return changes < count < len(np.unique(truth)) and not _has_fixed_trait(column)
+    return bool(changes < count < len(np.unique(truth))) and not _has_fixed_trait(column)
 
 
 def find_group(columns: Iterable[pl.Series], signals: Signals) -> tuple[str | None, list[Finding]]:

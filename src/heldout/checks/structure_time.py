@@ -37,7 +37,10 @@ CALENDARS = (
     (6e11, 2.2e12, 3.156e10),
 )
 CYCLES = (6, 7, 11, 12, 23, 24, 30, 31)
-PERIOD_LABEL = r"^(?:\D{0,3}(?<year>\d{4})\D{1,3}(?<part>\d{1,2})\D{0,3}|\D{1,2}(?<lead>\d{1,2})\D{1,2}(?<end>\d{4}))$"
+PERIOD_LABEL = (
+    r"(?i)^(?:(?:FY)?(?<year>\d{4})(?:[-/_. 년]{1,2}[QWMHP]?|[QWMHP])(?<part>\d{1,2})(?:[QWH월주]|분기)?"
+    r"|[QWMHP](?<lead>\d{1,2})[-/_. ]{1,2}(?<end>\d{4}))$"
+)
 
 
 def time_values(series: pl.Series) -> pl.Series:
@@ -144,7 +147,7 @@ def _counts_periods(series: pl.Series, signals: Signals, group: Integers | None)
         return False
     codes = codes_of(series)
     sizes = np.bincount(codes)
-    return likeness(signals.target, codes, sizes).share < 0.99 and not is_rough(signals.target, codes, sizes, 3)
+    return likeness(signals.target, codes, sizes).share < 0.9 and not is_rough(signals.target, codes, sizes, 3)
 
 
 def _once_per_group(series: pl.Series, group: Integers | None) -> bool:

@@ -19,5 +19,12 @@ PLANS = {
 }
 
 
-def plan_for(rows: int, effort: str) -> Plan:
-    return [plan for plan in PLANS[effort] if plan.rows <= rows][-1]
+FEW_GROUPS = 200
+
+
+def plan_for(rows: int, effort: str, groups: int | None = None) -> Plan:
+    """More rows of the same few groups do not steady a score, so such a table keeps the next larger number of folds."""
+    plans = [plan for plan in PLANS[effort] if plan.rows <= rows]
+    if groups is not None and groups < FEW_GROUPS:
+        return plans[-1]._replace(folds=plans[-2:][0].folds)
+    return plans[-1]

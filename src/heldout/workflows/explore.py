@@ -28,7 +28,7 @@ from heldout.workflows.progress import progress
 from heldout.workflows.provenance import provenance
 from heldout.workflows.result import Result
 from heldout.workflows.setup import NO_TARGET
-from heldout.workflows.setup_features import _bounded, choose_features
+from heldout.workflows.setup_features import bounded_findings, choose_features
 from heldout.workflows.setup_roles import read_roles
 from heldout.workflows.setup_ties import find_ties
 
@@ -118,7 +118,7 @@ def _without_target(frame: pl.DataFrame, names: list[str]) -> Checked:
     caught = {name: identifiers[name] for name in names if name in identifiers} | caught
     originals = find_originals(frame[[name for name in frame.columns if name not in identifiers]], frame.height)
     copies = int(np.count_nonzero(originals != np.arange(frame.height)))
-    findings = _bounded(list(caught.values())) + ([COPIES.found(rows=copies, total=frame.height)] if copies else [])
+    findings = bounded_findings(list(caught.values())) + ([COPIES.found(rows=copies, total=frame.height)] if copies else [])
     return {name: finding.message for name, finding in caught.items()}, findings
 
 

@@ -73,7 +73,7 @@ def choose_design(
     layout: Layout, target: Target, options: SplitOptions, group: str | None, time: str | None
 ) -> tuple[Layout, Design, Sequence[Split], list[Finding]]:
     """The layout that the models obey, the design and its splits, for the training rows."""
-    plan = plan_for(layout.size, options.effort)
+    plan = plan_for(layout.size, options.effort, layout.unit_count())
     validation = options.validation or _default_validation(options, plan.folds, time)
     findings = []
     if time is not None and validation in TIMELESS:

@@ -63,11 +63,11 @@ def choose_features(train: pl.DataFrame, layout: Layout, roles: Roles, ties: Tie
         [name for name in usable if name not in leaks.left_out],
         roles.unwanted | {name: finding.message for name, finding in (useless | leaks.left_out).items()},
         leaks.suspects,
-        [*findings, *_bounded(list(useless.values())), *_bounded(leaks.findings)],
+        [*findings, *bounded_findings(list(useless.values())), *bounded_findings(leaks.findings)],
     )
 
 
-def _bounded(findings: list[Finding]) -> list[Finding]:
+def bounded_findings(findings: list[Finding]) -> list[Finding]:
     """A wide table can have thousands of constant columns. Past the first few, one finding stands for the rest."""
     by_code: dict[str, list[Finding]] = {}
     for finding in findings:
