@@ -48,8 +48,9 @@ def options():
         for group, rows in groups.items()
     ]
     intro = (
-        "Each option has one name in three places: `--test-size 0.3` on the command line, `test_size=0.3` in Python and\n"
-        "`test-size = 0.3` in a `--config` file. One marked ... may be repeated, or given a list. `demo` takes the options of `run`."
+        "Each option has one name in three places: `--test-size 0.3` on the command line,\n"
+        "`test_size=0.3` in Python and `test-size = 0.3` in a `--config` file.\n"
+        "One marked ... may be repeated, or given a list. `demo` takes the options of `run`."
     )
     return page("Options", intro, *blocks)
 
@@ -67,7 +68,7 @@ def metrics():
         [f"`{each.key}`", each.title, ", ".join(each.tasks), each.needs, better[each.higher_is_better], each.meaning]
         for each in METRICS.values()
     ]
-    intro = "Each key names a result, a value of `--metric` and a function in `heldout.metrics`. See [the conventions](metrics.md)."
+    intro = "Each key is a value of `--metric` and a function in `heldout.metrics`. See [conventions](metrics.md)."
     return page("Every metric", intro, table(["Key", "Name", "Tasks", "Needs", "Better", "Meaning"], rows))
 
 
@@ -83,7 +84,7 @@ def families():
             family.about,
             *([table(["Setting", "Meaning", "Unless searched"], rows)] if rows else []),
         ]
-    intro = "From simplest to most complex. Fix a setting with `--model polynomial:degree=2`. See [how they are searched](models.md)."
+    intro = "Simplest first. Fix a setting with `--model polynomial:degree=2`. See [the search](models.md)."
     return page("Every model family", intro, *blocks)
 
 

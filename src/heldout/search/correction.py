@@ -70,12 +70,33 @@ def corrected(pool: Pool, bags: Bags, winner: Predictions, validation: Estimate)
     losses = sign * (bags.outside(winner) - bags.picked)
     luck = INFLATION * max(float(np.mean(losses[known])), 0) if (known := np.isfinite(losses)).any() else 0.0
     assert validation.value is not None
-    expected = moved(validation, validation.value - sign * luck, metric.range)
+    evened = _evened_shares(pool)
+    expected = with_row_interval(
+        pool, winner, moved(validation, validation.value - sign * (luck + evened), metric.range)
+    )
     method = say("{method}; less the luck of being picked, found by bootstrap", method=validation.method)
-    if pool.kind != "folds" or expected.value is None:
+    if pool.kind == "windows" or expected.low is None or expected.high is None:
         return replace(expected, method=method)
-    # A few folds can agree by chance, so the interval is never narrower than that of as many test rows.
-    return replace(widest(expected, moved(pool.row_interval(winner), expected.value, metric.range)), method=method)
+    # Both corrections are averages, and one table can have had more than its share.
+    worse = (expected.low if metric.higher_is_better else expected.high) - sign * (luck + 2 * evened)
+    return replace(widest(expected, Estimate(None, float(np.clip(worse, *metric.range)))), method=method)
+
+
+def with_row_interval(pool: Pool, predictions: Predictions, over_folds: Estimate) -> Estimate:
+    """A few folds can agree by chance, so their interval must be no narrower than that of as many test rows."""
+    if pool.kind != "folds" or over_folds.value is None:
+        return over_folds
+    return widest(over_folds, moved(pool.row_interval(predictions), over_folds.value, pool.objective.metric.range))
+
+
+def _evened_shares(pool: Pool) -> float:
+    """Stratified folds hand each model the class shares of its validation rows, which new rows will not have.
+
+    In log loss that is worth one over the rows for each free share.
+    """
+    stratified = pool.objective.key == "log_loss" and pool.ratio > 0 and pool.layout.time is None
+    rows = len(pool.splits[0]) * (1 + 1 / pool.ratio) if stratified else np.inf
+    return (pool.objective.known.classes - 1) / rows
 
 
 def widest(one: Estimate, other: Estimate) -> Estimate:

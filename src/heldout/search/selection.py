@@ -11,10 +11,10 @@ from heldout.messages import say
 from heldout.metrics.estimate import Estimate
 from heldout.models.candidates import Candidate
 from heldout.models.member import Member, blended
-from heldout.search.correction import widest
+from heldout.search.correction import with_row_interval
 from heldout.search.leaderboard import Board, Entry, rank
 from heldout.search.plan import Plan
-from heldout.search.pool import moved, pool_of
+from heldout.search.pool import pool_of
 from heldout.search.runner import Clock, Runner
 from heldout.search.trial import Job
 
@@ -87,11 +87,7 @@ class Search:
             scores.append(blended(self.final_members(inner.winner, f"outer {fold}"), workbench.inputs.take(rows)))
         pool = board.pool
         predictions = pool.predictions(np.concatenate(scores))
-        expected = pool.summary(predictions, pool.split_values(predictions))
-        if pool.kind == "folds" and expected.value is not None:
-            expected = widest(
-                expected, moved(pool.row_interval(predictions), expected.value, pool.objective.metric.range)
-            )
+        expected = with_row_interval(pool, predictions, pool.summary(predictions, pool.split_values(predictions)))
         return replace(expected, method=say("nested validation; {method}", method=expected.method))
 
     def _keeps(self, series: str, batch: range) -> bool:
