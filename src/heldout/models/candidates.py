@@ -39,15 +39,17 @@ def list_candidates(options: RunOptions, scope: Scope, target: Target, truth: Fl
     if asked:
         searches = [_asked_for(each, replace(scope, breadth=scope.breadth + 1, named=True), target) for each in asked]
     else:
-        searches = [(family.name, family, family.search(scope)) for family in FAMILIES.values() if family.joins(scope)]
+        searches = [
+            (each.name, each, _labelled(each.search(scope), {})) for each in FAMILIES.values() if each.joins(scope)
+        ]
     baseline = FAMILIES["baseline"]
     found = [
         candidate
         for name, family, tried in searches
         if family is not baseline
-        for settings in tried
-        for log in _log_choices(family.tries_log and settings is tried[0], options, scope, truth)
-        for candidate in _variants(name, family, settings, options, log)
+        for place, (label, settings) in enumerate(tried.items())
+        for log in _log_choices(family.tries_log and place == 0, options, scope, truth)
+        for candidate in _variants(name, label, family, settings, options, log)
     ]
     order = [*FAMILIES, "estimator"]
     found.sort(key=lambda each: (order.index(each.family.name), each.settings.get(each.family.complexity or "", 0)))
@@ -59,9 +61,9 @@ def wants_blend(options: RunOptions) -> bool:
     return not options.model or any(isinstance(each, str) and each == BLEND for each in options.model)
 
 
-def _asked_for(model: Any, scope: Scope, target: Target) -> tuple[str, Family, list[Settings]]:
+def _asked_for(model: Any, scope: Scope, target: Target) -> tuple[str, Family, dict[str, Settings]]:
     if not isinstance(model, str):
-        return estimator_name(model), own_family(model, target), [{}]
+        return estimator_name(model), own_family(model, target), {"": {}}
     name, _, fixed_text = model.partition(":")
     family = FAMILIES.get(name.strip().lower())
     if family is None:
@@ -69,7 +71,18 @@ def _asked_for(model: Any, scope: Scope, target: Target) -> tuple[str, Family, l
     if family.needs and find_spec(family.needs) is None:
         raise InputError(f"--model {family.name} needs an extra. Install heldout[{family.needs}].")
     fixed = dict(_setting(family, each) for each in fixed_text.split(",") if each.strip())
-    return family.name, family, [{**settings, **fixed} for settings in family.search(scope)]
+    return family.name, family, _labelled(family.search(scope), fixed)
+
+
+def _labelled(tried: list[Settings], fixed: Settings) -> dict[str, Settings]:
+    """Each distinct choice under a label: the fixed settings, and as few of the others as tell it from the rest."""
+    free = list(dict.fromkeys(tuple(pair for pair in each.items() if pair[0] not in fixed) for each in tried))
+    labelled: dict[str, Settings] = {}
+    for own in free:
+        telling = (own[:size] for size in range(len(own)) if sum(each[:size] == own[:size] for each in free) == 1)
+        label = ", ".join(f"{key}={value:g}" for key, value in (*fixed.items(), *next(telling, own)))
+        labelled[label] = {**dict(own), **fixed}
+    return labelled
 
 
 def _setting(family: Family, text: str) -> tuple[str, float]:
@@ -100,14 +113,15 @@ def _log_choices(worth_trying: bool, options: RunOptions, scope: Scope, truth: F
     return [False, True] if skewed or scope.metric in ("msle", "rmsle", "mape") else [False]
 
 
-def _variants(name: str, family: Family, settings: Settings, options: RunOptions, log: bool) -> Iterator[Candidate]:
+def _variants(
+    name: str, label: str, family: Family, settings: Settings, options: RunOptions, log: bool
+) -> Iterator[Candidate]:
     """One candidate for each combination of the preparation options."""
     default = family.recipe
     if default and default.outliers == "squash" and options.outliers:
         default = replace(default, scale="zscore")  # squashing also scales, and a penalty still needs that
-    for label, recipe in [("", None)] if default is None else recipes(default, options):
-        details = [*(f"{key}={value:g}" for key, value in settings.items()), label, "log target" if log else ""]
-        shown = ", ".join(filter(None, details))
+    for steps, recipe in [("", None)] if default is None else recipes(default, options):
+        shown = ", ".join(filter(None, [label, steps, "log target" if log else ""]))
         yield Candidate(f"{name} ({shown})" if shown else name, family, settings, recipe, log)
 
 

@@ -99,4 +99,4 @@ def _rate(scope: Scope) -> float:
 
 
 def _with_median(scope: Scope, tried: list[Settings]) -> list[Settings]:
-    return [*tried, {**tried[0], "median": 1}] if scope.metric in ABSOLUTE_METRICS else tried
+    return [*tried, {"median": 1, **tried[0]}] if scope.metric in ABSOLUTE_METRICS else tried

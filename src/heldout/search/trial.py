@@ -11,6 +11,7 @@ from heldout.features.sample import some_rows
 from heldout.messages import say
 from heldout.models.boosting import Boosted
 from heldout.models.candidates import Candidate
+from heldout.models.linear import Linear
 from heldout.models.member import Member, fit_member
 from heldout.search.executors import stopping
 from heldout.search.workbench import Workbench, blanked
@@ -99,6 +100,7 @@ def _score(workbench: Workbench, job: Job, member: Member, rows: Integers) -> Fl
 
 def _training_score(workbench: Workbench, job: Job, member: Member, rows: Integers) -> float:
     measured = min(len(workbench.series[job.series]), SPLITS_WITH_TRAINING_SCORE)
-    rows = rows[some_rows(len(rows), ROWS_FOR_TRAINING_SCORE // measured, workbench.seed + job.splits.start)]
+    budget = ROWS_FOR_TRAINING_SCORE * (6 if isinstance(member.predictor, Linear) else 1)  # those predict quickly
+    rows = rows[some_rows(len(rows), budget // measured, workbench.seed + job.splits.start)]
     objective = workbench.objective.take(rows)
     return objective.metric.value(objective.at(_score(workbench, job, member, rows)))
