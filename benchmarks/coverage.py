@@ -6,6 +6,7 @@ A scenario's true values are its metrics on a population of a million rows or mo
 """
 
 import argparse
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
@@ -96,7 +97,8 @@ def draw(scenario, rng):
 
 
 def metrics_of(task):
-    return [each for each in METRICS.values() if task in each.tasks and each.key not in ECHOES]
+    skipped = ECHOES if task == "binary" else {*ECHOES, "profit"}
+    return [each for each in METRICS.values() if task in each.tasks and each.key not in skipped]
 
 
 @cache
@@ -133,12 +135,12 @@ def simulate(scenario, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=300)
-    parser.add_argument("--only", default="", help="run the scenarios whose name holds this text")
+    parser.add_argument("--only", default="", help="run the scenarios whose name matches this pattern")
     parser.add_argument("--each", action="store_true", help="list every metric's coverage")
     arguments = parser.parse_args()
     print("| Scenario | Metrics: lowest, median, highest | Differences: lowest, highest | Outside 93 to 98 |")
     print("|---|---|---|---|")
-    for scenario in (each for each in scenarios() if arguments.only in each.name):
+    for scenario in (each for each in scenarios() if re.search(arguments.only, each.name)):
         coverage, warned = simulate(scenario, arguments.trials)
         single = [value for key, value in coverage.items() if key in METRICS]
         paired = [value for key, value in coverage.items() if key not in METRICS]

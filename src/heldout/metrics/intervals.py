@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from heldout.arrays import Array, Integers
 from heldout.messages import say
 from heldout.metrics.distributions import Z, t_quantile
 from heldout.metrics.estimate import Estimate
-from heldout.metrics.forms import Concordance, Confusion, Counts, Influence, Median, Share, Sums
+from heldout.metrics.forms import Concordance, Confusion, Counts, Influence, Median, OneVsRest, Share, Sums
 from heldout.metrics.metric import Metric
 from heldout.metrics.predictions import Predictions, Sampling
 from heldout.metrics.spread import Spread, spread_of
@@ -18,7 +19,6 @@ Ends = tuple[float, float, str]
 DRAWS = 4000
 FEW_GROUPS = 30
 FEW_IN_CLASS = 30
-HEAVY_SHARE = 0.25
 ROUNDING = 1e-24  # a variance this small, of a metric between -1 and 1, is 0
 
 
@@ -79,7 +79,7 @@ def _caution(metric: Metric, sampling: Sampling, spread: Spread) -> str | None:
     if isinstance(metric.form, Sums):
         if not spread.variance:
             return say("Every row gives the same result, so the interval cannot show what other rows might do.")
-        if spread.largest > HEAVY_SHARE and spread.units >= 10:
+        if spread.heavy:
             return say("A few rows carry much of this figure. With such heavy tails the interval may be too narrow.")
     if sampling.group is not None and (groups := int(sampling.groups.max()) + 1) < FEW_GROUPS:
         return say("The interval rests on few groups ({groups}) and is rough.", groups=groups)
@@ -102,10 +102,19 @@ def _ends(
     if isinstance(form, Confusion):
         return _from_matrix(metric, form, predictions, value, None if plain else spread, seed)
     sizes = np.bincount(predictions.truth) if predictions.task == "multiclass" else _class_sizes(predictions)
-    smallest = int(sizes[sizes > 0].min())
     if isinstance(form, Concordance):
         return _delong(value, spread, sizes, plain, sampling)
-    return *_bounded(value, spread, metric.range, min(smallest, spread.units)), say("jackknife score interval")
+    ranked = sizes[sizes > 0] if predictions.task == "multiclass" else sizes[1:]
+    shares = ranked / ranked.sum() if isinstance(form, OneVsRest) and form.average == "weighted" else 1 / len(ranked)
+    doubt, smallest = _doubt(value, metric.range, ranked / shares), int(sizes[sizes > 0].min())
+    spread = replace(spread, df=max(spread.df, 2 * smallest)) if plain else spread
+    return *_bounded(value, spread, doubt, metric.range, min(smallest, spread.units)), say("jackknife score interval")
+
+
+def _doubt(value: float, bounds: tuple[float, float], sizes: Array) -> float:
+    """Variance worth up to half a row of each class: a handful of rows cannot show how others might rank."""
+    share = (value - bounds[0]) / (bounds[1] - bounds[0])
+    return 2 * share * (1 - share) * float(np.sum(1 / sizes**2))
 
 
 def _class_sizes(predictions: Predictions) -> Integers:
@@ -132,17 +141,19 @@ def _effective_rows(form: Share, predictions: Predictions, sampling: Sampling, s
         return float(weight.sum() ** 2 / (weight**2).sum())
     steepness = np.imag(form.then(share + 1e-20j)) / 1e-20
     # Wilson's interval already allows for the few rows behind a share near 0 or 1.
-    df = spread.df if sampling.time is not None else max(spread.df, min(spread.units - 1, FEW_GROUPS) / 2)
+    df = spread.df if sampling.time is not None else max(spread.df, min(spread.units - 1, FEW_GROUPS) / 4)
     rows = share * (1 - share) * (steepness * Z / t_quantile(0.975, df)) ** 2 / spread.variance
     return float(min(rows, weight.sum() ** 2 / (weight**2).sum()))
 
 
-def _bounded(value: float, spread: Spread, bounds: tuple[float, float], fallback_rows: int) -> tuple[float, float]:
+def _bounded(
+    value: float, spread: Spread, doubt: float, bounds: tuple[float, float], fallback_rows: int
+) -> tuple[float, float]:
     """Wilson's interval on the metric's own range, for as many rows as give the measured variance."""
     floor, width = bounds[0], bounds[1] - bounds[0]
     share = (value - floor) / width
-    measured = spread.variance > ROUNDING and 1e-12 < share < 1 - 1e-12
-    rows = share * (1 - share) * (width * Z / spread.quantile) ** 2 / spread.variance if measured else fallback_rows
+    variance = spread.variance / width**2 + doubt
+    rows = share * (1 - share) * (Z / spread.quantile) ** 2 / variance if 1e-12 < share < 1 - 1e-12 else fallback_rows
     low, high = wilson(share, rows)
     return floor + width * low, floor + width * high
 
@@ -180,7 +191,8 @@ def _delong(value: float, spread: Spread, sizes: Integers, plain: bool, sampling
         units = np.minimum(sizes, spread.units if sampling.group is None else sampling.groups.max() + 1)
         return *newcombe(value, int(units[0]), int(units[1])), say("Newcombe")
     quantile = Z if plain and sizes.min() >= FEW_IN_CLASS else spread.quantile
-    odds, factor = value / (1 - value), np.exp(quantile * spread.error / (value * (1 - value)))
+    error = math.sqrt(spread.variance + _doubt(value, (0, 1), sizes[sizes < FEW_IN_CLASS]) / 4)
+    odds, factor = value / (1 - value), np.exp(quantile * error / (value * (1 - value)))
     return odds / (odds + factor), odds / (odds + 1 / factor), say("DeLong, logit scale")
 
 
