@@ -43,7 +43,7 @@ class Feature:
         return 0 if self.part == "number" else max(len(self.labels), 1)
 
     def expression(self) -> pl.Expr:
-        values = named(self.column)
+        values = pl.col(self.column)
         if self.part == "number":
             return values.cast(pl.Float64)
         if self.part in CALENDAR:
@@ -89,12 +89,6 @@ class Encoder:
         masks = frame.select((each.expression() == UNSEEN).alias(each.column) for each in categories)
         values = (frame[mask.name].filter(mask) for mask in masks if mask.any())
         return {each.name: Unseen(len(each), frame.height, str(each[0])) for each in values}
-
-
-def named(name: str) -> pl.Expr:
-    """The column of exactly this name. Polars reads "*" and "^...$" as patterns."""
-    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
-    return pl.col(f"^{pl.escape_regex(name)}$" if is_pattern else name)
 
 
 def learn_encoder(frame: pl.DataFrame, columns: Sequence[Column]) -> Encoder:

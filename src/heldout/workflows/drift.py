@@ -1,5 +1,6 @@
 """`heldout drift`: whether recent rows still look like earlier ones."""
 
+from dataclasses import replace
 from typing import Any
 
 from heldout.arrays import Record
@@ -40,7 +41,7 @@ FEW_ROWS = Rule(
     code="drift_few_rows",
     severity="warning",
     when="One of the two tables has fewer than 100 rows, or groups.",
-    message="One table has only {rows:,} separate rows, so only a very large change could be told from chance.",
+    message="One table has so few separate rows ({rows:,}) that only a very large change could be told from chance.",
     remedy="Do not take the lack of drift as proof. Compare again with more rows.",
 )
 ENOUGH_ROWS = 100
@@ -81,7 +82,7 @@ def drift(reference: Any, recent: Any, **options: Any) -> Result:
             "reference": before.name,
             **record,
             "columns": [records.get(each.name) or _skipped(each, before, after, skipped[each.name]) for each in shared],
-            "findings": worst_first([*findings, *about_columns, *before.findings, *after.findings]),
+            "findings": worst_first([*findings, *about_columns, *_about_reading(before, after)]),
             "reading": after.reading,
             "reference_reading": before.reading,
             "provenance": provenance("drift", [before, after], settings, ("numpy", "polars", "lightgbm")),
@@ -91,6 +92,13 @@ def drift(reference: Any, recent: Any, **options: Any) -> Result:
             progress("Writing the report")
             result.save(settings.out)
     return result
+
+
+def _about_reading(before: Table, after: Table) -> list[Finding]:
+    return [
+        *(replace(each, message=say("Reference table: {message}", message=each.message)) for each in before.findings),
+        *(replace(each, message=say("Recent table: {message}", message=each.message)) for each in after.findings),
+    ]
 
 
 def _shared_columns(before: Table, after: Table, settings: DriftOptions) -> tuple[list[Column], list[Finding]]:

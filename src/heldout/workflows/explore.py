@@ -118,7 +118,9 @@ def _without_target(frame: pl.DataFrame, names: list[str]) -> Checked:
     caught = {name: identifiers[name] for name in names if name in identifiers} | caught
     originals = find_originals(frame[[name for name in frame.columns if name not in identifiers]], frame.height)
     copies = int(np.count_nonzero(originals != np.arange(frame.height)))
-    findings = bounded_findings(list(caught.values())) + ([COPIES.found(rows=copies, total=frame.height)] if copies else [])
+    findings = bounded_findings(list(caught.values())) + (
+        [COPIES.found(rows=copies, total=frame.height)] if copies else []
+    )
     return {name: finding.message for name, finding in caught.items()}, findings
 
 
