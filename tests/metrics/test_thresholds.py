@@ -67,6 +67,16 @@ def test_out_of_bag_removes_the_flattery_of_choosing():
     assert abs(np.mean(outside)) < 0.04
 
 
+def test_resampling_by_counts_and_by_rows_agree():
+    rng, rule = np.random.default_rng(0), parse_rule("profit", True)
+    score, payoffs = rng.random(5000), np.array([[0.5, -1], [-3, 1]])
+    truth = (rng.random(5000) < score).astype(int)
+    models = [Predictions("binary", truth, score, payoffs=each) for each in (payoffs, np.tile(payoffs, (5000, 1, 1)))]
+    counted, visited = (stability(each, [(rule, best_threshold(each, rule))], Sampling(), 0)[0] for each in models)
+    assert (counted.low, counted.high) == pytest.approx((visited.low, visited.high), abs=0.03)
+    assert counted.out_of_bag == pytest.approx(visited.out_of_bag, abs=0.015)
+
+
 @pytest.mark.parametrize("classes", [2, 4])
 def test_calibration_is_learned_only_where_it_helps(classes):
     rng = np.random.default_rng(0)

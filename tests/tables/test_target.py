@@ -75,6 +75,12 @@ def test_positive_as_typed_on_a_command_line():
     assert infer_target(pl.Series(["Bad", "Good"]), positive="bad").positive == "Bad"
 
 
+def test_labels_match_across_case_and_type():
+    assert infer_target(pl.Series(["No", "Yes"])).encode(pl.Series(["yes", "NO"])).tolist() == [1, 0]
+    assert infer_target(pl.Series([0, 1])).encode(pl.Series([True, False])).tolist() == [1, 0]
+    assert infer_target(pl.Series(["a", "A", "b"])).encode(pl.Series(["a", "A", "B"])).tolist() == [1, 0, 2]
+
+
 def test_other_labels_show_both_sets():
     target = infer_target(pl.Series("y", ["<=50K", ">50K"]))
     with pytest.raises(InputError, match=r'"<=50K\.", ">50K\.", and the classes are "<=50K", ">50K"'):

@@ -76,6 +76,11 @@ def test_flagging_nobody_is_an_outcome():
     assert values(result, "profit", "recall") == [0, 0]
 
 
+def test_one_group_gives_a_threshold_but_no_range():
+    threshold = first(score([0, 1, 0, 1], [1, 4, 2, 9], columns={"g": [7] * 4}, group="g"))["threshold"]
+    assert (threshold["value"], threshold["low"], threshold["out_of_bag"]) == (4, None, None)
+
+
 def test_small_regressions():
     result = score([0, 10], [1, 9], "predicted")
     assert values(result, "mape", "mae", "wape") == [None, 1, 0.2]

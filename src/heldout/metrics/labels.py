@@ -23,7 +23,8 @@ def spelling(label: Any) -> str:
 def find_label(label: Any, labels: Sequence[Any]) -> int | None:
     """The position of a label that the user typed: exactly, or else loosely (case, 1.0, true for 1) if one fits."""
     for same in (spelling, loose_spelling):
-        found = [index for index, each in enumerate(labels) if same(each) == same(label)]
+        wanted = same(label)
+        found = [index for index, each in enumerate(labels) if same(each) == wanted]
         if len(found) == 1:
             return found[0]
     return None

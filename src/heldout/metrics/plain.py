@@ -210,7 +210,8 @@ def _coded(values: Array, name: str) -> tuple[list[Any], Array]:
 def _recoded(found: list[Any], codes: Array, classes: list[Any], name: str) -> Array:
     if unknown := [label for label in found if label not in classes]:
         raise InputError(
-            f"The {name} holds {listing(unknown)}, but the classes are {listing(classes)}. Spell them alike."
+            f"The {name} holds {listing(unknown)}, but the classes are {listing(classes)}. "
+            "Spell them alike, or list every class with classes=."
         )
     return np.array([classes.index(label) for label in found])[codes]
 

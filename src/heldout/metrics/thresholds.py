@@ -105,14 +105,21 @@ def _stakes(predictions: Predictions) -> tuple[Floats, Floats]:
 def sweep(predictions: Predictions, thresholds: Floats) -> Sweep:
     """Exact totals at falling thresholds, the last of which must flag every row."""
     tp, fp = predictions.ranking.flagged(thresholds, predictions.weight)
-    payoffs = predictions.payoffs
-    if payoffs is None:
-        return Sweep(tp, fp)
-    if payoffs.ndim == 2:
-        (if_tn, if_fp), (if_fn, if_tp) = payoffs
-        return Sweep(tp, fp, if_tp * tp + if_fp * fp + if_fn * (tp[-1] - tp) + if_tn * (fp[-1] - fp))
+    if not _own_payoffs(predictions):
+        return _priced(tp, fp, predictions.payoffs)
     alone, added = _stakes(predictions)
     return Sweep(tp, fp, alone.sum() + np.add(*predictions.ranking.flagged(thresholds, added)))
+
+
+def _own_payoffs(predictions: Predictions) -> bool:
+    return predictions.payoffs is not None and predictions.payoffs.ndim == 3
+
+
+def _priced(tp: Array, fp: Array, payoffs: Floats | None) -> Sweep:
+    if payoffs is None:
+        return Sweep(tp, fp)
+    (if_tn, if_fp), (if_fn, if_tp) = payoffs
+    return Sweep(tp, fp, if_tp * tp + if_fp * fp + if_fn * (tp[..., -1:] - tp) + if_tn * (fp[..., -1:] - fp))
 
 
 def falling(ascending: Floats) -> Floats:
@@ -167,9 +174,14 @@ def stability(
     """Choose again in each resample, among a few hundred thresholds that include the `chosen` ones."""
     rng, ranking = np.random.default_rng(seed), predictions.ranking
     edges = distinct(spaced(ranking.hits, GRID), [value for _, value in chosen if math.isfinite(value)])
-    units, length = pooled_units(len(predictions.truth), sampling, UNITS, rng)
-    tables = _totals_by_unit(predictions, edges, units)
-    counts = draw_units(len(tables[0]), length, DRAWS, rng)
+    size = len(predictions.truth)
+    if sampling.independent and predictions.weight is None and not _own_payoffs(predictions) and size > UNITS:
+        by_unit, length = _dealt_to_units(predictions, edges, rng), 1
+    else:
+        units, length = pooled_units(size, sampling, UNITS, rng)
+        by_unit = _totals_by_unit(predictions, edges, units)
+    tables = [each for each in (by_unit.tp, by_unit.fp, by_unit.payoff) if each is not None]
+    counts = draw_units(len(by_unit.tp), length, DRAWS, rng)
     inside, outside = (Sweep(*(bag @ table for table in tables)) for bag in (counts, (counts == 0).astype(float)))
     usable = np.flatnonzero((inside.tp[:, -1] > 0) & (inside.fp[:, -1] > 0))
     names = (*FLOORS, "f1", "youden", *(() if predictions.payoffs is None else ("profit",)))
@@ -183,8 +195,15 @@ def stability(
     return results
 
 
-def _totals_by_unit(predictions: Predictions, edges: Floats, units: Array) -> list[Floats]:
-    """A sweep's arrays for each unit. A resample's sweep is then a weighted sum of them."""
+def _dealt_to_units(predictions: Predictions, edges: Floats, rng: np.random.Generator) -> Sweep:
+    """Rows that differ only in class and score can be dealt out by their counts, without visiting each."""
+    cells = np.diff(predictions.ranking.flagged(falling(edges)), prepend=0)
+    tp, fp = rng.multinomial(cells, np.full(UNITS, 1 / UNITS)).cumsum(1, dtype=float)
+    return _priced(tp.T, fp.T, predictions.payoffs)
+
+
+def _totals_by_unit(predictions: Predictions, edges: Floats, units: Array) -> Sweep:
+    """A sweep for each unit. A resample's sweep is then a weighted sum of them."""
     width, size = len(edges) + 2, int(units.max()) + 1
     cells = units.astype(np.intp) * width + (width - 1 - edges.searchsorted(predictions.score, "right"))
 
@@ -193,11 +212,11 @@ def _totals_by_unit(predictions: Predictions, edges: Floats, units: Array) -> li
         return np.bincount(cells[rows], weight, size * width).reshape(size, width).cumsum(1, dtype=float)
 
     positive = predictions.ranking.positive
-    tables = [running(predictions.weight, positive), running(predictions.weight, ~positive)]
-    if predictions.payoffs is not None:
-        alone, added = _stakes(predictions)
-        tables.append(np.bincount(units, alone, size)[:, None] + running(added))
-    return tables
+    tp, fp = running(predictions.weight, positive), running(predictions.weight, ~positive)
+    if not _own_payoffs(predictions):
+        return _priced(tp, fp, predictions.payoffs)
+    alone, added = _stakes(predictions)
+    return Sweep(tp, fp, np.bincount(units, alone, size)[:, None] + running(added))
 
 
 def _mean(values: Floats) -> float:

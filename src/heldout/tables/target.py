@@ -10,7 +10,7 @@ import polars as pl
 from heldout.arrays import Array, Task
 from heldout.errors import InputError
 from heldout.messages import listing, say
-from heldout.metrics.labels import default_positive, find_label, spelling
+from heldout.metrics.labels import default_positive, find_label
 
 MOST_CLASSES = 200
 MOST_NUMBERED_CLASSES = 10
@@ -35,24 +35,18 @@ class Target:
         if self.task == "regression":
             return numbers_of(series, "a regression")
         found = labels_of(series)
-        codes = [self._code(label) for label in found]
-        if None in codes or series.has_nulls():
-            unknown = [label for label, code in zip(found, codes, strict=True) if code is None] or ["(blank)"]
+        codes = [find_label(label, self.classes) for label in found[: 2 * MOST_CLASSES]]
+        unknown = [label for label, code in zip(found, codes, strict=False) if code is None]
+        if unknown or series.has_nulls():
+            amounts = " If they are amounts, use --task regression." if series.dtype.is_numeric() else ""
             raise InputError(
-                f'Column "{series.name}" holds labels that are not classes of "{self.name}": {listing(unknown, 10)}. '
-                f"Its labels are {listing(found, 10)}, and the classes are {listing(self.classes, 10)}. "
-                "Spell the labels alike in both."
+                f'Column "{series.name}" holds labels that are not classes of "{self.name}": '
+                f"{listing(unknown or ['(blank)'], 10)}. Its labels are {listing(found, 10)}, and the classes are "
+                f"{listing(self.classes, 10)}. Spell the labels alike in both.{amounts}"
             )
         if len(found) == 2:
-            return np.where((series == found[1]).to_numpy(), np.int64(codes[1] or 0), np.int64(codes[0] or 0))
+            return np.array(codes, dtype=np.int64)[(series == found[1]).to_numpy().view(np.uint8)]
         return series.replace_strict(found, codes, return_dtype=pl.Int64).cast(pl.Int64).to_numpy()
-
-    def _code(self, label: Any) -> int | None:
-        spellings = [spelling(each) for each in self.classes]
-        if spelling(label) in spellings:
-            return spellings.index(spelling(label))
-        # A real boolean has no spelling of its own: it matches True, TRUE or 1.
-        return find_label(label, self.classes) if bool in (type(label), type(self.classes[0])) else None
 
     def decode(self, codes: Array) -> pl.Series:
         """The user's own labels, or the numbers as they are."""

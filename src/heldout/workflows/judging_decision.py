@@ -7,6 +7,7 @@ import numpy as np
 from heldout.arrays import Array, Floats, Record
 from heldout.messages import say
 from heldout.metrics.estimate import number
+from heldout.metrics.intervals import no_interval
 from heldout.metrics.predictions import Predictions, Sampling
 from heldout.metrics.thresholds import (
     FLOORS,
@@ -54,7 +55,8 @@ def rule_records(
         rules["half"] = ThresholdRule("fixed", 0.5)
     rules[chosen.name] = chosen
     values = {name: best_threshold(predictions, rule) for name, rule in rules.items()}
-    searched = [name for name, rule in rules.items() if rule.kind != "fixed" and searchable(predictions)]
+    varies = searchable(predictions) and not no_interval(predictions, sampling)
+    searched = [name for name, rule in rules.items() if rule.kind != "fixed" and varies]
     pairs = [(rules[name], values[name]) for name in searched]
     resampled = dict(zip(searched, stability(predictions, pairs, sampling, seed) if pairs else [], strict=True))
     records = {name: _record(predictions, rule, values[name], resampled.get(name)) for name, rule in rules.items()}
@@ -84,7 +86,7 @@ def _record(predictions: Predictions, rule: ThresholdRule, value: float, resampl
         "out_of_bag": resampled and {name: number(each) for name, each in resampled.out_of_bag.items()},
         "break_even": break_even(payoffs) if payoffs is not None and predictions.are_probabilities else None,
     }
-    if rule.kind != "fixed" and resampled is None:
+    if rule.kind != "fixed" and not searchable(predictions):
         record["reason"] = say("Only one class occurs, so no rule can choose a threshold, and 0.5 stands in.")
     elif value == math.inf and rule.kind in FLOORS:
         record["reason"] = say("No threshold that flags a positive row meets {rule}.", rule=rule.name)
