@@ -6,10 +6,22 @@ from heldout.arrays import Record
 from heldout.messages import listing, say
 from heldout.metrics.records import METRICS
 from heldout.report.sections.comparison import ranked
-from heldout.report.sections.drift import by_change, classifier_sentence
-from heldout.report.verdict import Tile, Tone, Verdict, having, in_plain_words, interval, score_tile, threshold_tile
+from heldout.report.sections.drift import by_change, classifier_auc
+from heldout.report.sections.models import baseline_of, columns_used
+from heldout.report.verdict import (
+    Tile,
+    Tone,
+    Verdict,
+    having,
+    in_plain_words,
+    interval,
+    perfect_score,
+    score_tile,
+    threshold_tile,
+)
 from heldout.report.words import count, number, percent, value_of
 
+SLIGHT_GAIN = 0.15  # of the way from the baseline to a perfect score: with many rows, even a useless lead is "real"
 QUESTION = say("Can I use this model?")
 
 
@@ -27,13 +39,13 @@ def _run(content: Record) -> Verdict:
         origin = say("It was tested once, on {rows:,} rows that it had never seen.", rows=content["rows"]["test"])
     else:
         score = winner["expected"]
-        baseline = next((row["validation"] for row in content["leaderboard"] if row["family"] == "baseline"), None)
+        baseline = baseline_of(content)
         heading = say("Expected {metric}", metric=title)
         origin = say(
             "There are no labelled test rows, so the score is an estimate from validation, "
             "corrected for the luck of picking a winner."
         )
-    sentences = [test and in_plain_words(content["task"], test, content["positive"]), origin]
+    sentences = [origin, test and in_plain_words(content["task"], test, content["positive"])]
     if winner["beats_baseline"]:
         tone, headline = _answer(content, score, baseline, test.get("beats_baseline") if test else True)
     else:
@@ -66,6 +78,9 @@ def _answer(content: Record, score: Record, baseline: Record | None, beats: bool
         return "warning", say("These figures cannot say whether it beats the baseline.")
     if not beats:
         return "warning", say("Not on this evidence. Its lead over the baseline could be chance.")
+    perfect = perfect_score(content["metric"])
+    if perfect is not None and abs(score["value"] - bar) < SLIGHT_GAIN * abs(perfect - bar):
+        return "warning", say("With care. It is only a little better than the baseline.")
     if having(content["findings"], "warning"):
         return "warning", say("With care. It beats the baseline, but read the warnings.")
     return "good", say("Yes, if you can accept its errors. It beats the baseline.")
@@ -73,7 +88,7 @@ def _answer(content: Record, score: Record, baseline: Record | None, beats: bool
 
 def _second_tile(content: Record, judged: Record, threshold: Record | None) -> Tile | None:
     if threshold:
-        return threshold_tile(threshold, content["positive"])
+        return threshold_tile(threshold, content["positive"], judged)
     keys = ("r2", "mae") if content["task"] == "regression" else ("balanced_accuracy", "accuracy")
     known = [
         key for key in keys if key != content["metric"] and value_of(judged.get("metrics", {}).get(key)) is not None
@@ -90,10 +105,10 @@ def _second_tile(content: Record, judged: Record, threshold: Record | None) -> T
 
 
 def _winner_tile(content: Record) -> Tile:
-    winner, roles = content["winner"], [column["role"] for column in content["columns"]]
+    winner = content["winner"]
     excluded = [column["name"] for column in content["columns"] if column["role"] == "excluded"]
     notes = [
-        say("Columns used: {count:,}.", count=roles.count("feature")),
+        say("Columns used: {count:,}.", count=columns_used(content)),
         say("Left out: {names}.", names=listing(excluded, 2)) if excluded else say("None was left out."),
     ]
     if len(winner["members"]) > 1:
@@ -113,6 +128,9 @@ def _score(content: Record) -> Verdict:
     sentences = [
         _lead(content, best["name"], models[1]["name"]) if len(models) > 1 else None,
         in_plain_words(content["task"], best, content["positive"]),
+        say("The threshold was chosen on these same rows, so expect a little less on new ones.")
+        if best["threshold"] and best["threshold"]["out_of_bag"]
+        else None,
         say("These figures hold only if the model never learned from these rows."),
     ]
     of = say("best of {count:,}", count=len(models)) if len(models) > 1 else None
@@ -142,7 +160,7 @@ def _explore(content: Record) -> Verdict:
         answer = ("critical", say("Not yet. There is a serious finding."))
     elif having(content["findings"], "warning"):
         answer = ("warning", say("Read the warnings first."))
-    related = [each for each in columns if each["association"] is not None and each["name"] != content["target"]]
+    related = [each for each in columns if each["association"] is not None and not each["note"]]
     top = max(related, key=lambda each: each["association"], default=None)
     sentences = [
         say("The table has {rows:,} rows and {columns:,} columns.", rows=rows["read"], columns=len(columns)),
@@ -155,7 +173,7 @@ def _explore(content: Record) -> Verdict:
     blank = sum(column["missing_share"] for column in columns) / len(columns)
     tiles = [
         Tile(say("Rows"), count(rows["read"]), say("repeated: {count:,}", count=rows["repeated"])),
-        Tile(say("Columns"), count(len(columns)), say("of numbers: {count:,}", count=numbers)),
+        Tile(say("Columns"), count(len(columns)), say("numeric: {count:,}", count=numbers)),
         Tile(say("Blank cells"), percent(blank), say("columns with blanks: {count:,}", count=holed)),
     ]
     return _verdict(content, content["source"], say("Is this table ready to learn from?"), answer, sentences, tiles)
@@ -164,10 +182,11 @@ def _explore(content: Record) -> Verdict:
 def _drift(content: Record) -> Verdict:
     columns = by_change(content)
     drifted = [column["name"] for column in columns if column["drifted"]]
+    compared = sum(column["effect"] is not None or column["drifted"] for column in columns)
     answer: tuple[Tone, str] = ("good", say("No drift was found."))
     if content["drifted"]:
         answer = ("warning", say("No. The data has drifted."))
-    elif not any(column["effect"] is not None for column in columns):
+    elif not compared:
         answer = ("warning", say("No column could be compared."))
     elif having(content["findings"], "warning") or having(content["findings"], "critical"):
         answer = ("warning", say("No drift was found, but read the warnings."))
@@ -178,17 +197,16 @@ def _drift(content: Record) -> Verdict:
         else say("A change in how the columns relate to the target would not show here."),
     ]
     tiles = [
-        Tile(say("Columns that drifted"), count(len(drifted)), say("of {count:,}", count=len(columns))),
+        Tile(say("Columns that drifted"), count(len(drifted)), say("of {count:,} compared", count=compared)),
         Tile(
             say("Recent rows"),
             count(content["rows"]["recent"]),
-            say("against {count:,}", count=content["rows"]["reference"]),
+            say("against {count:,} reference rows", count=content["rows"]["reference"]),
         ),
     ]
-    if sentence := classifier_sentence(content):
-        tiles.append(
-            Tile(say("Telling them apart (AUC)"), number(content["classifier"]["auc"]["value"]), notes=[sentence])
-        )
+    if auc := classifier_auc(content):
+        meaning = say("How well a model can tell the two apart: 0.5 is not at all, 1 is always.")
+        tiles.append(Tile(say("Telling them apart (AUC)"), number(auc["value"]), interval(auc), [meaning]))
     subject = say("{recent} against {reference}", recent=content["source"], reference=content["reference"])
     return _verdict(content, subject, say("Do the recent rows look like the reference rows?"), answer, sentences, tiles)
 

@@ -10,26 +10,28 @@ from heldout.report.chart import Chart
 
 @dataclass(frozen=True)
 class Cell:
-    """A table cell with more than text: a second line, a badge colour, or the bar heights of a tiny histogram."""
+    """A table cell with more than text: a second line, a badge colour, a tiny histogram or footnote numbers."""
 
     text: str = ""
     below: str | None = None
     tone: str | None = None
     bars: Sequence[int] = ()
+    footnotes: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A table. `numeric` holds the positions of the columns that align right."""
+    """A table of text and `Cell`s. `numeric` holds the positions of the columns that align right."""
 
     block: ClassVar[str] = "grid"
     title: str
     head: Sequence[str]
-    rows: Sequence[Sequence[str | Cell]]
+    rows: Sequence[Sequence[object]]
     numeric: Sequence[int] = ()
     note: str | None = None
     folded: bool = False
     wide: bool = True
+    footnotes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ _builders: list[Thread] = []
 
 def cache_file() -> Path:
     """Where this release's bundle is kept."""
-    return platformdirs.user_cache_path("heldout") / f"vega-lite-{VEGA_LITE}-{vl_convert.__version__}.js"
+    release = vl_convert.__version__  # type: ignore[attr-defined]
+    return platformdirs.user_cache_path("heldout") / f"vega-lite-{VEGA_LITE}-{release}.js"
 
 
 def prefetch() -> None:
@@ -36,7 +37,7 @@ def vega_bundle() -> str:
         builder.join()
     if script := _cached():
         return script
-    script = vl_convert.javascript_bundle(vl_version=VEGA_LITE)
+    script = vl_convert.javascript_bundle(vl_version=VEGA_LITE)  # type: ignore[call-arg]
     with suppress(OSError):  # a read-only home costs time, not the report
         _store(script)
     return script

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -25,7 +26,7 @@ class Chart:
     name: str
     title: str
     caption: str
-    fields: dict[str, str]
+    fields: Mapping[str, str]
     rows: list[Record]
     drawing: Record
     wide: bool = False

@@ -24,10 +24,10 @@ THEME: Record = {
     "axis": {**_TEXT, "gridColor": RULE, "domain": False, "ticks": False, "labelPadding": 6, "titlePadding": 10},
     "axisQuantitative": {"tickCount": 5},
     "axisTemporal": {"tickCount": 5},
-    "axisX": {"labelAngle": 0},
+    "axisX": {"labelAngle": 0, "labelSeparation": 6},
     "axisY": {"labelLimit": 280},
     "legend": {**_TEXT, "orient": "top", "title": None, "labelLimit": 260, "offset": 10, "symbolOpacity": 1},
-    "mark": {"color": BLUE, "tooltip": {"content": "data"}},
+    "mark": {"color": BLUE},
     "rule": {"color": BLUE},
     "line": {"strokeWidth": 2.2, "strokeJoin": "round"},
     "point": {"filled": True, "size": 70, "opacity": 1},
@@ -42,7 +42,8 @@ def rows_of(columns: Mapping[str, Sequence[Any]], **constant: Any) -> list[Recor
 
 def mark(kind: str, style: Record | None = None, where: str | None = None, /, **encoding: Any) -> Record:
     """One layer. `where` is a Vega expression that picks its rows."""
-    layer: Record = {"mark": {"type": kind, **(style or {})}, "encoding": encoding}
+    tooltip = None if kind == "line" else {"content": "data"}  # a line knows only its first row
+    layer: Record = {"mark": {"type": kind, "tooltip": tooltip, **(style or {})}, "encoding": encoding}
     return {**layer, "transform": [{"filter": where}]} if where else layer
 
 
@@ -57,8 +58,9 @@ def field(name: str) -> Record:
 
 
 def amount(name: str, title: str | None, axis: Record | None = None, **scale: Any) -> Record:
-    """A position on a scale of numbers."""
-    return {"field": name, "type": "quantitative", "axis": {"title": title, **(axis or {})}, "scale": scale}
+    """A position on a scale of numbers. It never stacks: Vega's stacking fails on a label such as "constructor"."""
+    axis = {"title": title, **(axis or {})}
+    return {"field": name, "type": "quantitative", "stack": None, "axis": axis, "scale": scale}
 
 
 def share(name: str, title: str | None, **scale: Any) -> Record:
@@ -82,7 +84,8 @@ def lines(name: str, labels: Iterable[str], colours: Sequence[str] = PALETTE) ->
     domain = list(labels)
     if len(domain) == 1:
         return {}
-    return {"color": keyed(name, domain, colours), "strokeDash": keyed(name, domain, DASHES)}
+    legend = {"legend": {"symbolType": "stroke", "symbolSize": 400, "symbolStrokeWidth": 2.2}}
+    return {"color": keyed(name, domain, colours) | legend, "strokeDash": keyed(name, domain, DASHES) | legend}
 
 
 def guide(shape: str, rows: list[Record], style: Record | None = None, **channels: str) -> Record:
@@ -104,7 +107,7 @@ def diagonal(low: float = 0, high: float = 1) -> Record:
 
 def bands(count: int, step: int = 24) -> Record:
     """The height of a chart with one band per label."""
-    return {"height": max(count, 2) * step}
+    return {"height": max(count * step, min(count * 36, 150), 60)}
 
 
 def panels(parts: Sequence[Record], margin: int) -> Record:

@@ -15,6 +15,7 @@ from heldout.report.sections.drift import drift_section
 from heldout.report.sections.methods import methods_section
 from heldout.report.sections.models import models_section
 from heldout.report.sections.performance import (
+    coverage_sentence,
     labels,
     performance_blocks,
     requirements_grid,
@@ -38,7 +39,7 @@ def _run(content: Record, details: Record) -> Iterator[Section]:
     blocks = performance_blocks(content, test, details["test"] if test else details["validation"], content["threshold"])
     if test:
         intro = say("Measured once, on {rows:,} rows that played no part in any choice.", rows=content["rows"]["test"])
-        yield section("performance", say("Test"), [intro], blocks)
+        yield section("performance", say("Test"), [intro, coverage_sentence(test)], blocks)
     else:
         intro = say(
             "With no labelled test rows, these charts show the validation rows, which flatter the winner a little."

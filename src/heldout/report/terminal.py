@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 
 from heldout.arrays import Record
 from heldout.messages import listing, say, translate
+from heldout.metrics.records import METRICS
 from heldout.report.answers import verdict_of
-from heldout.report.verdict import Tile, Verdict
-from heldout.report.words import SEVERITY, joined
+from heldout.report.sections.comparison import ranked
+from heldout.report.sections.performance import leading_first
+from heldout.report.verdict import Verdict, interval
+from heldout.report.words import SEVERITY, joined, number
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 COLOURS = {"good": "green", "info": "cyan", "warning": "yellow", "critical": "red"}
-MOST_REASONS = 3
+MOST_REASONS, MOST_METRICS = 3, 8
 # A cell may hold an escape sequence, which a terminal would obey.
 _VISIBLE = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 
@@ -47,9 +50,18 @@ def print_summary(console: "Console", kind: str, content: Record, language: str,
 
 def _lines(verdict: Verdict, content: Record) -> Iterator[tuple[str, str, str]]:
     for tile in verdict.tiles:
-        yield tile.title, "bold", _figure(tile)
+        yield tile.title, "bold", _figure(tile.value, tile.beside)
+        if tile.advice:
+            yield "", "", joined(*tile.advice)
         for bar in tile.gauge.bars[1:] if tile.gauge else ():
             yield bar.label, "bold", bar.text
+    if "models" in content:
+        yield from _scores(content, [tile.title for tile in verdict.tiles])
+    if content.get("task_reason"):
+        yield say("Target"), "bold", joined(content["task_reason"], content.get("positive_reason"))
+    for each in content.get("requirements", ()):
+        label, tone = (say("Met"), "good") if each["met"] else (say("Not met"), "critical")
+        yield label, f"bold {COLOURS[tone]}", each["message"]
     told = [finding["message"] for finding in verdict.concerns]
     for place, line in enumerate(line for line in _left_out(content) if line not in told):
         yield "" if place else say("Left out"), "bold", line
@@ -72,5 +84,24 @@ def _left_out(content: Record) -> Iterator[str]:
         yield say("Also {names}; the report says why.", names=listing(rest))
 
 
-def _figure(tile: Tile) -> str:
-    return say("{value}, {remark}", value=tile.value, remark=tile.beside) if tile.beside else tile.value
+def _scores(content: Record, told: list[str]) -> Iterator[tuple[str, str, str]]:
+    """What `score` adds: the best model's other leading metrics, then the other models."""
+    main, (best, *others) = content["metric"], ranked(content)
+    metrics = list(leading_first(best["metrics"], main).items())
+    if len(metrics) > MOST_METRICS:  # a short list is what --metric asked for, undefined ones included
+        metrics = [(key, estimate) for key, estimate in metrics if estimate["value"] is not None][:MOST_METRICS]
+    for key, estimate in metrics:
+        if key != main and METRICS[key].title not in told:
+            yield METRICS[key].title, "", _estimate(estimate)
+    for model in others[:MOST_METRICS]:
+        if main in model["metrics"]:
+            label = say('{metric} of "{name}"', metric=METRICS[main].title, name=model["name"])
+            yield label, "", _estimate(model["metrics"][main])
+
+
+def _estimate(estimate: Record) -> str:
+    return estimate["reason"] if estimate["value"] is None else _figure(number(estimate["value"]), interval(estimate))
+
+
+def _figure(value: str, remark: str | None) -> str:
+    return say("{value} ({remark})", value=value, remark=remark) if remark else value

@@ -1,5 +1,6 @@
 """The first screen of a report, which the terminal summary repeats: the answer, its figures and its caveats."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from heldout.arrays import Record
 from heldout.messages import say
 from heldout.metrics.records import METRICS
-from heldout.report.words import number, percent, span, value_of
+from heldout.report.words import NOTHING, joined, number, percent, span, value_of
 
 MOST_CONCERNS = 3
 Tone = Literal["good", "info", "warning", "critical"]
@@ -34,13 +35,14 @@ class Gauge:
 
 @dataclass(frozen=True)
 class Tile:
-    """One headline figure."""
+    """One headline figure. The terminal leaves out its `notes`, but not its `advice`."""
 
     title: str
     value: str
     beside: str | None = None
     notes: Sequence[str] = ()
     gauge: Gauge | None = None
+    advice: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,12 @@ class Verdict:
             return say("No check raised a finding. Checks cannot see every fault, such as how the rows were collected.")
         notes = len(having(self.others, "info"))
         if not self.concerns:
-            return say("No check raised a warning. Notes: {notes}.", notes=notes)
+            return say("No check raised a warning. Minor notes: {notes}.", notes=notes)
         if notes < len(self.others):
-            return say("More warnings: {warnings}. Notes: {notes}.", warnings=len(self.others) - notes, notes=notes)
-        return say("Notes: {notes}.", notes=notes) if notes else None
+            return say(
+                "More warnings: {warnings}. Minor notes: {notes}.", warnings=len(self.others) - notes, notes=notes
+            )
+        return say("Minor notes: {notes}.", notes=notes) if notes else None
 
 
 def having(findings: Sequence[Record], severity: str) -> list[Record]:
@@ -89,11 +93,13 @@ def score_tile(title: str, metric: str, estimate: Record, baseline: Record | Non
     if estimate["value"] is None:
         return Tile(title, say("Undefined"), notes=[estimate["reason"]])
     notes = [METRICS[metric].meaning]
-    estimates = [(say("This model"), estimate)]
+    estimates: list[tuple[str, Record]] = [(say("This model"), estimate)]
     if baseline and baseline["value"] is not None:
         estimates.append((say("Baseline"), baseline))
         notes.append(say("The baseline is a guess that uses no columns."))
-    return Tile(title, number(estimate["value"]), interval(estimate), notes, _gauge(metric, estimates))
+    notes += [estimate["note"]] if estimate.get("note") else []
+    gauge = None if METRICS[metric].higher_is_better is None else _gauge(metric, estimates)
+    return Tile(title, number(estimate["value"]), interval(estimate), notes, gauge)
 
 
 def interval(estimate: Record) -> str:
@@ -105,46 +111,67 @@ def interval(estimate: Record) -> str:
     return say("95% interval {span}", span=span(estimate))
 
 
-def threshold_tile(threshold: Record, positive: object) -> Tile:
-    """The threshold, what to do with it and where it came from."""
+def threshold_tile(threshold: Record, positive: object, judged: Record) -> Tile:
+    """The threshold, what to do with it, where it came from and what the customary 0.5 would do instead."""
     origin = say("Rule: {rule}.", rule=threshold["title"])
     if threshold["value"] is None:
-        return Tile(say("Threshold"), say("Flag no rows"), notes=[origin])
-    value = number(threshold["value"])
-    use = say('Rows that score {value} or more are flagged as "{positive}".', value=value, positive=positive)
-    unsure = say("could be {span}", span=span(threshold)) if threshold.get("low") is not None else None
-    return Tile(say("Threshold"), value, unsure, [use, origin])
+        return Tile(say("Threshold"), say("Flag no rows"), notes=[origin], advice=[threshold["reason"]])
+    advice = [say('Scores from here up mean "{positive}".', positive=positive)]
+    half = (judged.get("at_half") or {}).get("metrics", {})
+    if threshold["value"] != 0.5 and all(value_of(half.get(key)) is not None for key in ("recall", "precision")):
+        rates = {key: percent(half[key]["value"]) for key in ("recall", "precision")}
+        advice.append(say("At 0.5 it would find {recall}, with {precision} of its flags right.", **rates))
+    unsure = say("could be {span}", span=span(threshold)) if span(threshold) != NOTHING else None
+    return Tile(say("Threshold"), number(threshold["value"]), unsure, [origin], advice=advice)
 
 
 def in_plain_words(task: str, judged: Record, positive: object) -> str | None:
-    """How often, or by how much, a model is wrong."""
-    value = {key: value_of(estimate) for key, estimate in judged["metrics"].items()}
-    if task == "regression" and value.get("mae") is not None:
-        return say("Its predictions are off by {error} on average.", error=number(value["mae"]))
-    if task == "multiclass" and value.get("accuracy") is not None:
-        return say("It names the right class for {share} of rows.", share=percent(value["accuracy"]))
-    if task != "binary" or value.get("recall") is None or "precision" not in value:
+    """How often, or by how much, a model was wrong, and the bad end of the interval for that."""
+    known = {key: each for key, each in judged["metrics"].items() if each["value"] is not None}
+    if task == "regression" and "mae" in known:
+        error, worst = known["mae"]["value"], known["mae"]["high"]
+        return joined(
+            say("Its predictions were off by {error} on average.", error=number(error)),
+            None if worst is None else say("On new rows that could be as much as {worst}.", worst=number(worst)),
+        )
+    if task == "multiclass" and "accuracy" in known:
+        right, worst = known["accuracy"]["value"], known["accuracy"]["low"]
+        return joined(
+            say("It named the right class for {share} of the rows.", share=percent(right)),
+            None if worst is None else say("On new rows that could be as low as {worst}.", worst=percent(worst)),
+        )
+    if task != "binary" or "recall" not in known or "precision" not in judged["metrics"]:
         return None
-    if value["precision"] is None:
-        return say('It flags no rows at all, so it misses every "{positive}".', positive=positive)
-    return say(
-        'It finds {recall} of the "{positive}" rows, and {precision} of the rows it flags really are "{positive}".',
-        recall=percent(value["recall"]),
-        precision=percent(value["precision"]),
-        positive=positive,
+    if "precision" not in known:
+        return say('It flagged no rows at all, so it missed every "{positive}".', positive=positive)
+    seen, low = ({key: percent(known[key][end]) for key in ("recall", "precision")} for end in ("value", "low"))
+    return joined(
+        say(
+            'It found {recall} of the "{positive}" rows, and {precision} of the rows that it flagged were right.',
+            positive=positive,
+            **seen,
+        ),
+        None
+        if NOTHING in low.values()
+        else say("On new rows, those could be as low as {recall} and {precision}.", **low),
     )
 
 
-def _gauge(metric: str, estimates: list[tuple[str, Record]]) -> Gauge:
+def perfect_score(metric: str) -> float | None:
+    """The best value of a metric, if it has one."""
     record = METRICS[metric]
-    sign = 1 if record.higher_is_better else -1
+    end = record.range[1 if record.higher_is_better else 0]
+    return end if math.isfinite(end) else None
+
+
+def _gauge(metric: str, estimates: list[tuple[str, Record]]) -> Gauge:
+    sign = 1 if METRICS[metric].higher_is_better else -1
     ends = [
         sorted(sign * each[end] for end in ("low", "value", "high") if each[end] is not None) for _, each in estimates
     ]
     worst, best = min(each[0] for each in ends), max(each[-1] for each in ends)
-    perfect = record.range[1 if record.higher_is_better else 0]
-    bounded = abs(perfect) != float("inf") and record.higher_is_better is not None
-    best = sign * perfect if bounded else best
+    perfect = perfect_score(metric)
+    best = best if perfect is None else sign * perfect
     length = (best - worst) * 1.06 or 1
 
     def place(value: float) -> float:
@@ -154,4 +181,4 @@ def _gauge(metric: str, estimates: list[tuple[str, Record]]) -> Gauge:
         Bar(label, number(each["value"]), place(sign * each["value"]), place(own[0]), place(own[-1]))
         for (label, each), own in zip(estimates, ends, strict=True)
     ]
-    return Gauge(bars, say("perfect: {value}", value=number(perfect)) if bounded else say("better"))
+    return Gauge(bars, say("better") if perfect is None else say("perfect: {value}", value=number(perfect)))

@@ -98,7 +98,7 @@ function addTools(figure) {
 
 function shorten(scroll) {
   const rows = [...scroll.querySelectorAll("tbody tr")];
-  if (rows.length <= 14) return;
+  if (rows.length <= 13) return;
   const more = button(`${page.labels.all} (${display(rows.length)})`, () => show(scroll.classList.contains("short")));
   function show(all) {
     scroll.classList.toggle("short", !all);

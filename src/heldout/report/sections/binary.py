@@ -18,7 +18,7 @@ def binary_charts(judged: Record | None, data: Record, classes: list[str], chose
     metrics = judged["metrics"] if judged else {}
     charts = [_confusion(judged["confusion"], classes) if judged and judged["confusion"] else None]
     if data.get("histogram"):
-        charts.append(_scores(data["histogram"], classes, chosen and chosen["value"]))
+        charts.append(_scores(data["histogram"], classes, value_of(chosen)))
     if data.get("roc"):
         data = {**data, "points": data["points"] or _in_use(metrics, chosen)}
         charts += [

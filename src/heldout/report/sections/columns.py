@@ -7,17 +7,14 @@ from heldout.report.words import MOST_ROWS, NOTHING, TYPES, count, number, perce
 
 COLUMN = say("Column")
 LONGEST_VALUE = 60
-ROLES = {"group": say("Groups the rows."), "time": say("Orders the rows in time."), "weight": say("Weights the rows.")}
 
 
 def left_out(columns: list[Record]) -> Grid | None:
     """The columns of a run that the model does not see, or those that a run would leave out, and why."""
-    rows = [
-        [column["name"], reason]
-        for column in columns
-        if column.get("role") not in ("feature", "target")
-        and (reason := column.get("reason") or column.get("note") or ROLES.get(column.get("role", "")))
-    ]
+    reasons = (
+        (each["name"], each["reason"] if each.get("role") == "excluded" else each.get("note")) for each in columns
+    )
+    rows = [[name, reason] for name, reason in reasons if reason]
     if not rows:
         return None
     title = (
@@ -94,7 +91,7 @@ def _spark(counts: list[int] | None) -> Cell:
 
 
 def _typical(record: Record) -> str:
-    if record.get("top") is not None and record["top_count"] > 1:
+    if record.get("top") is not None and record["top_count"] > 1 and not record.get("note"):
         top = str(record["top"])
         top = top if len(top) <= LONGEST_VALUE else top[:LONGEST_VALUE] + "…"
         return say('"{value}" in {count:,} rows', value=top, count=record["top_count"])

@@ -31,7 +31,7 @@ def target_chart(column: Record) -> Chart:
         least=levels[-1]["value"],
         smallest=percent(levels[-1]["share"]),
     )
-    step = 44 if len(rows) < 5 else 24 if len(rows) < 15 else 15
+    step = 24 if len(rows) < 15 else 15
     drawing = draw.bars(draw.amount("rows", ROWS), draw.names("value"), len(rows), step)
     return Chart("target", title, caption, {"value": say("Class"), "rows": ROWS, "share": say("Share")}, rows, drawing)
 
@@ -66,9 +66,7 @@ def histograms(drawn: list[Record]) -> Chart | None:
     x = draw.amount("start", None, {"grid": False, "tickCount": 4}, zero=False, nice=False)
     y = draw.amount("rows", None, {"tickCount": 3, "minExtent": 36})
     bars = draw.columns(x, y, "isValid(datum.end)", color=draw.SKY, opacity=0.75)
-    line = draw.mark(
-        "line", {"strokeWidth": 1.6, "tooltip": None}, "isValid(datum.density)", x=x, y={**y, "field": "density"}
-    )
+    line = draw.mark("line", {"strokeWidth": 1.6}, "isValid(datum.density)", x=x, y={**y, "field": "density"})
     rows, panels = [], []
     for place, column in enumerate(columns):
         own = {"column": column["name"], "panel": place}

@@ -22,8 +22,8 @@ def drift_section(drift: Record, reference: str, recent: str, brief: bool) -> Se
         "given how many columns were compared."
     )
     blocks = [
-        _effects(measured, columns) if measured else None,
-        _shares(changed[:MOST_PANELS], reference, recent),
+        _effects(measured) if measured else None,
+        _shares(changed[: MOST_PANELS if drift["drifted"] else MOST_PANELS // 2], reference, recent),
         _columns(columns, folded=brief),
     ]
     return section("drift", say("Drift"), [intro, classifier_sentence(drift)], blocks)
@@ -34,11 +34,16 @@ def by_change(drift: Record) -> list[Record]:
     return sorted(drift["columns"], key=lambda column: (not column["drifted"], -(column["effect"] or 0)))
 
 
+def classifier_auc(drift: Record) -> Record | None:
+    """How well a model could tell the tables apart, if one was tried."""
+    auc = drift["classifier"] and drift["classifier"]["auc"]
+    return auc if auc and auc["value"] is not None else None
+
+
 def classifier_sentence(drift: Record) -> str | None:
-    """How well a model could tell the tables apart."""
-    if not drift["classifier"] or drift["classifier"]["auc"]["value"] is None:
+    """`classifier_auc` in words."""
+    if not (auc := classifier_auc(drift)):
         return None
-    auc = drift["classifier"]["auc"]
     return say(
         "A model that tried to tell the two sets of rows apart reached an AUC of {value} ({span}); "
         "0.5 means that they look alike.",
@@ -47,7 +52,7 @@ def classifier_sentence(drift: Record) -> str | None:
     )
 
 
-def _effects(measured: list[Record], columns: list[Record]) -> Chart:
+def _effects(measured: list[Record]) -> Chart:
     rows = [
         {"column": column["name"], "effect": column["effect"], "state": STATES[column["drifted"]]}
         for column in measured[:MOST_BARS]
@@ -56,8 +61,8 @@ def _effects(measured: list[Record], columns: list[Record]) -> Chart:
     look = draw.keyed("state", STATES.values(), (draw.RED, draw.GREY))
     caption = say(
         'Columns that drifted: {drifted:,} of {total:,}. In "{column}", about {share} of the rows moved.',
-        drifted=sum(column["drifted"] for column in columns),
-        total=len(columns),
+        drifted=sum(column["drifted"] for column in measured),
+        total=len(measured),
         column=rows[0]["column"],
         share=percent(rows[0]["effect"]),
     )
@@ -91,7 +96,7 @@ def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
     ]
     first = max(draw.rows_of(columns[0]["shares"]), key=lambda row: abs(row["recent"] - row["reference"]))
     caption = say(
-        'In "{column}", the share of "{value}" went from {before} to {after}.',
+        'In "{column}", the share of "{value}" went from {before} (tick) to {after} (bar).',
         column=columns[0]["name"],
         value=first["labels"],
         before=percent(first["reference"]),

@@ -5,6 +5,8 @@ from heldout.messages import say
 from heldout.metrics.records import METRICS
 from heldout.report.blocks import Prose, Section, section
 from heldout.report.sections.design import design_sentences
+from heldout.report.sections.drift import classifier_sentence
+from heldout.report.sections.models import columns_used
 from heldout.report.words import number, span
 
 
@@ -25,20 +27,14 @@ def methods_section(kind: str, content: Record) -> Section:
 def _run(content: Record) -> list[str | None]:
     metric, winner, test = METRICS[content["metric"]].title, content["winner"], content["test"]
     families = dict.fromkeys(row["family"] for row in content["leaderboard"])
-    features = sum(column["role"] == "feature" for column in content["columns"])
     return [
         _rows(content),
-        say(
-            'The target was "{target}". Columns used to predict it: {count:,}.',
-            target=content["target"],
-            count=features,
-        ),
-        content["task_reason"],
-        content["positive_reason"],
+        _task(content),
+        say("The number of predictors was {count:,}.", count=columns_used(content)),
         *design_sentences(content),
         say(
-            "The {count:,} candidates ({families}) were ranked by {metric}, with all preparation that uses the target "
-            "or the values' distribution learned inside each split.",
+            "The {count:,} candidates ({families}) were ranked by {metric}; imputation, scaling and target encoding "
+            "were learned inside each split.",
             count=len(content["leaderboard"]),
             families=", ".join(families),
             metric=metric,
@@ -83,19 +79,42 @@ def _score(content: Record) -> list[str | None]:
     paired = say("Models were compared in pairs on the same rows.")
     return [
         _rows(content),
-        say('Predictions made elsewhere were judged against "{target}".', target=content["target"]),
-        content.get("positive_reason"),
+        _task(content),
+        say("The predictions were made elsewhere and judged as given."),
         *scores,
         paired if content["comparisons"] else None,
     ]
 
 
 def _explore(content: Record) -> list[str | None]:
-    return [_rows(content)]
+    outliers = say("Outliers were counted both by z-score and by the box-plot rule; correlations are Pearson's.")
+    return [_rows(content), _task(content) if content["target"] else None, outliers]
 
 
 def _drift(content: Record) -> list[str | None]:
-    return []
+    return [
+        say("{recent:,} recent rows were compared with {reference:,} reference rows.", **content["rows"]),
+        say(
+            "Each column's change was measured as the share of rows that moved, and tested with Holm's correction "
+            "for the number of columns. Of {total:,} columns, {drifted:,} drifted.",
+            total=len(content["columns"]),
+            drifted=sum(column["drifted"] for column in content["columns"]),
+        ),
+        classifier_sentence(content),
+    ]
+
+
+def _task(content: Record) -> str:
+    target = content["target"]
+    if content["task"] == "binary":
+        return say(
+            'The target was "{target}", with "{positive}" as the positive class.',
+            target=target,
+            positive=content["positive"],
+        )
+    if content["task"] == "multiclass":
+        return say('The target was "{target}", with {count:,} classes.', target=target, count=len(content["classes"]))
+    return say('The target was the number "{target}".', target=target)
 
 
 def _rows(content: Record) -> str:

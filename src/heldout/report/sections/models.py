@@ -1,5 +1,7 @@
 """The candidates of a run: how they compare, how they fit and what the winner relies on."""
 
+import math
+
 from heldout.arrays import Record
 from heldout.messages import listing, say
 from heldout.metrics.records import METRICS
@@ -50,6 +52,32 @@ def models_section(content: Record, fitted_curves: Record | None) -> Section:
     )
 
 
+def columns_used(content: Record) -> int:
+    """The features, and a time column that serves as one too."""
+    features = {column["name"] for column in content["columns"] if column["role"] == "feature"}
+    return len(features | {each["column"] for each in content["importance"]})
+
+
+def _window(rows: list[Record], content: Record) -> Record:
+    """One wild candidate would squeeze the others into a corner, so the axis ends a little beyond the baseline."""
+    higher = METRICS[content["metric"]].higher_is_better
+    values = [
+        value for row in rows for key in ("validation", "low", "high", "train") if (value := row[key]) is not None
+    ]
+    baseline = value_of(baseline_of(content))
+    if baseline is None:
+        return {}
+    end = 2 * baseline - (max(values) if higher else min(values))
+    if end == baseline or not min(values) < end < max(values):
+        return {}
+    return {"domainMin" if higher else "domainMax": end}
+
+
+def baseline_of(content: Record) -> Record | None:
+    """The baseline's validation score."""
+    return next((row["validation"] for row in content["leaderboard"] if row["family"] == "baseline"), None)
+
+
 def _leaderboard(content: Record) -> Chart:
     winner = content["winner"]["name"]
     scored = [row for row in content["leaderboard"] if row["validation"]["value"] is not None]
@@ -73,13 +101,22 @@ def _leaderboard(content: Record) -> Chart:
     labels = [*states, TRAINING]
     colour = draw.keyed("state", labels, (draw.RED, draw.BLUE, draw.GREY, draw.MUTED))
     shape = draw.keyed("state", labels, ("diamond", "circle", "square", "M-.15,-1H.15V1H-.15Z"))
-    x, y = draw.amount("validation", directed(content["metric"]), zero=False), draw.names("model", grid=True)
+    window = _window(rows, content)
+    x = draw.amount("validation", directed(content["metric"]), zero=False, **window)
+    y, clip = draw.names("model", grid=True), {"clip": bool(window)}
     drawing = draw.layers(
-        draw.mark("rule", {"strokeWidth": 2.5}, x={**x, "field": "low"}, x2=draw.field("high"), y=y, color=colour),
         draw.mark(
-            "point", {"size": 150}, x={**x, "field": "train"}, y=y, color={"datum": TRAINING}, shape={"datum": TRAINING}
+            "rule", {"strokeWidth": 2.5, **clip}, x={**x, "field": "low"}, x2=draw.field("high"), y=y, color=colour
         ),
-        draw.mark("point", {"size": 120}, x=x, y=y, color=colour, shape=shape),
+        draw.mark(
+            "point",
+            {"size": 150, **clip},
+            x={**x, "field": "train"},
+            y=y,
+            color={"datum": TRAINING},
+            shape={"datum": TRAINING},
+        ),
+        draw.mark("point", {"size": 120, **clip}, x=x, y=y, color=colour, shape=shape),
         **draw.bands(len(rows), 26),
     )
     tied = sum(row["tied_with_best"] for row in scored[1:])
@@ -92,6 +129,7 @@ def _leaderboard(content: Record) -> Chart:
             tied=tied,
         ),
         say("A training score far better than the validation score means that a model memorises its rows."),
+        say("Scores far worse than the baseline's lie off the chart.") if window else None,
     )
     fields = {
         "model": say("Model"),
@@ -134,7 +172,7 @@ def _importance(content: Record) -> Chart | None:
     rows = sorted(known, key=lambda each: -each["value"])[:MOST_COLUMNS]
     if not rows:
         return None
-    title = say("Loss in {metric} when shuffled", metric=METRICS[content["metric"]].title)
+    title = say("How much worse {metric} gets when shuffled", metric=METRICS[content["metric"]].title)
     x, y = draw.amount("value", title), draw.names("column")
     drawing = draw.layers(
         draw.mark("bar", {"height": {"band": 0.62}, "color": draw.SKY}, x=x, y=y),
@@ -152,9 +190,13 @@ def _importance(content: Record) -> Chart | None:
     return Chart("importance", say("Columns that matter most"), caption, fields, rows, drawing)
 
 
-def _both_parts(points: list[Record], x: str) -> list[Record]:
-    parts = (("train", TRAINING), ("validation", VALIDATION))
-    return [{x: point[x], "part": label, "score": value_of(point[key])} for key, label in parts for point in points]
+def _both_parts(points: list[Record], *kept: str) -> list[Record]:
+    return [
+        {**{name: point[name] for name in kept}, "part": label, "score": score}
+        for key, label in (("validation", VALIDATION), ("train", TRAINING))
+        for point in points
+        if (score := value_of(point[key])) is not None and math.isfinite(score)
+    ]
 
 
 def _two_lines(x: Record, metric: str) -> list[Record]:
@@ -190,10 +232,7 @@ def _complexity(curve: Record, metric: str) -> Chart | None:
     best = [point for point in points if point["zone"] == "best"]
     if len(points) < 2 or not best:
         return None
-    rows = [
-        {**row, "zone": ZONES[point["zone"]]}
-        for row, point in zip(_both_parts(points, "setting"), points * 2, strict=True)
-    ]
+    rows = [{**row, "zone": ZONES[row["zone"]]} for row in _both_parts(points, "setting", "zone")]
     title = say("{setting}, from simple to complex", setting=curve["setting"])
     x = draw.names("setting", title, labelOverlap=True)
     zone = draw.keyed("zone", ZONES.values(), (draw.GREY, draw.GREEN, draw.RED))

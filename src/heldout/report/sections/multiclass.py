@@ -9,7 +9,7 @@ from heldout.report.chart import Chart
 from heldout.report.sections.binary import FALSE_ALARMS, PRECISION, RECALL, calibration
 from heldout.report.words import count, joined, number, percent, span
 
-MOST_CLASSES, MOST_NUMBERED, MOST_CONFUSIONS = 50, 12, 10
+MOST_CLASSES, FEW_CLASSES, MOST_CONFUSIONS = 50, 12, 10
 CLASS, TRUTH, PREDICTED, ROWS = say("Class"), say("Truth"), say("Predicted"), say("Rows")
 
 
@@ -28,11 +28,9 @@ def multiclass_blocks(judged: Record | None, data: Record) -> list[Block | None]
 def _cells(matrix: Record) -> list[Record]:
     labels = [str(label) for label in matrix["labels"]]
     return [
-        {"truth": truth, "predicted": predicted, "rows": rows, "text": count(rows), "share": rows / total}
+        {"truth": truth, "predicted": predicted, "rows": rows, "text": count(rows), "share": rows and rows / sum(line)}
         for truth, line in zip(labels, matrix["counts"], strict=True)
-        for total in [sum(line)]
         for predicted, rows in zip(labels, line, strict=True)
-        if rows
     ]
 
 
@@ -40,8 +38,8 @@ def _confusion(matrix: Record) -> Chart:
     sizes = {str(label): sum(line) for label, line in zip(matrix["labels"], matrix["counts"], strict=True)}
     largest = set(sorted(sizes, key=lambda label: -sizes[label])[:MOST_CLASSES])
     labels = [label for label in sizes if label in largest]
-    rows = [cell for cell in _cells(matrix) if {cell["truth"], cell["predicted"]} <= largest]
-    few, order = len(labels) <= MOST_NUMBERED, {"scale": {"domain": labels}}
+    few, order = len(labels) <= FEW_CLASSES, {"scale": {"domain": labels}}
+    rows = [cell for cell in _cells(matrix) if (few or cell["rows"]) and {cell["truth"], cell["predicted"]} <= largest]
     upright = len(labels) * max(map(len, labels)) <= 36
     x = draw.names(
         "predicted",
@@ -54,14 +52,15 @@ def _confusion(matrix: Record) -> Chart:
     )
     at = {"x": {**x, **order}, "y": {**draw.names("truth", TRUTH, grid=not few), **order}}
     colour = {"condition": {"test": "datum.truth === datum.predicted", "value": draw.BLUE}, "value": draw.ORANGE}
-    scale = {"domain": [0, 1], "range": [0.12, 0.6 if few else 1], "type": "sqrt"}
+    scale = {"domain": [0, 1], "range": [0.07 if few else 0.15, 0.65], "type": "sqrt"}
     shade = {"field": "share", "type": "quantitative", "scale": scale, "legend": None}
     parts = [
         draw.mark(
             "rect", {"stroke": draw.PAPER, "strokeWidth": 2 if few else 0.5}, color=colour, fillOpacity=shade, **at
         )
     ]
-    parts += [draw.mark("text", {"fontSize": 13}, text=draw.field("text"), **at)] if few else []
+    fits = f"width / {len(labels)} > length(datum.text) * {7 if few else 6} + 4 ? datum.text : ''"
+    parts.append(draw.mark("text", {"fontSize": 13 if few else 10, "text": {"expr": fits}}, **at))
     right = {cell["truth"]: cell["share"] for cell in rows if cell["truth"] == cell["predicted"]}
     worst = min((label for label in labels if sizes[label]), key=lambda label: right.get(label, 0))
     caption = joined(
@@ -69,7 +68,9 @@ def _confusion(matrix: Record) -> Chart:
             'Right answers lie on the diagonal. The lowest share of them is in "{label}", at {share}.',
             label=worst,
             share=percent(right.get(worst, 0)),
-        ),
+        )
+        if right.get(worst, 0) < 1
+        else say("Every row lies on the diagonal: all were named rightly."),
         say("Only the {count} largest classes are drawn.", count=len(labels)) if len(labels) < len(sizes) else None,
     )
     fields = {"truth": TRUTH, "predicted": PREDICTED, "rows": ROWS, "share": say("Share of the class")}
@@ -79,17 +80,14 @@ def _confusion(matrix: Record) -> Chart:
 
 def _mistakes(matrix: Record) -> Chart | None:
     wrong = sorted(
-        (cell for cell in _cells(matrix) if cell["truth"] != cell["predicted"]), key=lambda cell: -cell["rows"]
+        (cell for cell in _cells(matrix) if cell["rows"] and cell["truth"] != cell["predicted"]),
+        key=lambda cell: -cell["rows"],
     )
     if not wrong:
         return None
     rows = [{**cell, "mistake": f"{cell['truth']} → {cell['predicted']}"} for cell in wrong[:MOST_CONFUSIONS]]
-    bars = draw.mark(
-        "bar",
-        {"color": draw.ORANGE, "height": {"band": 0.62}, "cornerRadiusEnd": 2},
-        x=draw.amount("rows", ROWS, {"tickMinStep": 1}),
-        y=draw.names("mistake", say("Truth → predicted")),
-    )
+    x, y = draw.amount("rows", ROWS, {"tickMinStep": 1}), draw.names("mistake", say("Truth → predicted"))
+    drawing = draw.bars(x, y, len(rows), 26, color={"value": draw.ORANGE})
     caption = say(
         'The commonest mistake is to take "{truth}" for "{predicted}" (rows: {rows}): a miss (type II error) '
         "for the first class and a false alarm (type I error) for the second.",
@@ -98,7 +96,7 @@ def _mistakes(matrix: Record) -> Chart | None:
         rows=rows[0]["text"],
     )
     fields = {"truth": TRUTH, "predicted": PREDICTED, "rows": ROWS}
-    return Chart("mistakes", say("Commonest mistakes"), caption, fields, rows, {**bars, **draw.bands(len(rows), 26)})
+    return Chart("mistakes", say("Commonest mistakes"), caption, fields, rows, drawing)
 
 
 def _roc(classes: list[Record]) -> Chart:
@@ -107,7 +105,7 @@ def _roc(classes: list[Record]) -> Chart:
     found = {name: max(row["tpr"] for row in rows if row["name"] == name and row["fpr"] <= 0.1) for name in curves}
     worst = min(found, key=found.__getitem__)
     caption = say(
-        'Each line sets one class against the rest. Of those drawn, "{label}" is the hardest: '
+        'Each line sets one class against the rest. None drawn does worse than "{label}": '
         "with at most 10% false alarms, about {share} of it is found.",
         label=worst,
         share=percent(found[worst]),

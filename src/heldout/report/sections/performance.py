@@ -9,7 +9,7 @@ from heldout.report.chart import Chart
 from heldout.report.sections.binary import binary_charts
 from heldout.report.sections.multiclass import multiclass_blocks
 from heldout.report.sections.regression import regression_blocks
-from heldout.report.words import count, directed, number, span, value_of
+from heldout.report.words import count, directed, number, percent, span, value_of
 
 MOST_SLICED = 6
 FAMILIAR = ("recall", "specificity", "precision", "balanced_accuracy", "mape")
@@ -35,29 +35,37 @@ def performance_blocks(
     return [*charts, _metrics(judged, content["metric"]) if judged else None]
 
 
+def leading_first(metrics: Record, main: str) -> Record:
+    """The main metric, then the well-known ones, then the rest."""
+    order = sorted(metrics, key=lambda key: (key != main, not (METRICS[key].headline or key in FAMILIAR)))
+    return {key: metrics[key] for key in order}
+
+
 def _metrics(judged: Record, main: str) -> Grid:
-    half = (judged.get("at_half") or {}).get("metrics")
+    half, metrics = (judged.get("at_half") or {}).get("metrics"), leading_first(judged["metrics"], main)
+    remarks = {key: [*filter(None, (each["method"], each.get("note")))] for key, each in metrics.items()}
+    footnotes = list(dict.fromkeys(remark for own in remarks.values() for remark in own))
     rows = [
         [
-            Cell(METRICS[key].title, key),
+            METRICS[key].title,
             number(estimate["value"]),
-            Cell(span(estimate), estimate["method"]),
+            Cell(span(estimate), footnotes=[footnotes.index(remark) + 1 for remark in remarks[key]]),
             *([number(value_of(half[key])) if key in half else ""] if half else []),
-            Cell(METRICS[key].meaning, estimate.get("reason") or estimate.get("note")),
+            Cell(METRICS[key].meaning, estimate.get("reason")),
         ]
-        for key, estimate in sorted(
-            judged["metrics"].items(),
-            key=lambda item: (item[0] != main, not (METRICS[item[0]].headline or item[0] in FAMILIAR)),
-        )
+        for key, estimate in metrics.items()
     ]
-    head = [
-        say("Metric"),
-        say("Value"),
-        say("95% interval"),
-        *([say("At threshold 0.5")] if half else []),
-        say("What it means"),
-    ]
-    return Grid(say("Every metric, and what it means"), head, rows, (1, 3) if half else (1,))
+    head = [say("Metric"), say("Value"), say("95% interval"), *([say("At threshold 0.5")] if half else [])]
+    title = say("Every metric, and what it means")
+    return Grid(title, [*head, say("What it means")], rows, range(1, len(head)), footnotes=footnotes)
+
+
+def coverage_sentence(test: Record) -> str | None:
+    """Whether the bounds that `predict --interval` gives held on the test rows."""
+    if not test.get("coverage"):
+        return None
+    level, covered = percent(test["coverage"]["level"]), percent(test["coverage"]["covered"]["value"])
+    return say("Prediction bounds meant to hold {level} of rows held {covered} of these.", level=level, covered=covered)
 
 
 def requirements_grid(requirements: list[Record]) -> Grid | None:

@@ -88,7 +88,13 @@ def _over_time(table: Record, dated: bool) -> Chart:
         for row in draw.rows_of({"time": table["time"], "value": table[key], "rows": table["rows"]}, measure=title)
     ]
     x = draw.amount("time", say("Time"), {"format": "~f"}, zero=False)
-    x = {"field": "time", "type": "temporal", "axis": {"title": None}} if dated else x
+    if dated:
+        hours = len({time[:10] for time in table["time"]}) <= 3
+        x = {
+            "field": "time",
+            "type": "temporal",
+            "axis": {"title": None, "format": "%m-%d %H:%M" if hours else "%Y-%m-%d"},
+        }
     line = draw.mark("line", x=x, y=draw.amount("value", say("Error")), **draw.lines("measure", measures.values()))
     worst = max(range(len(table["mae"])), key=table["mae"].__getitem__)
     caption = say(

@@ -8,7 +8,7 @@ from heldout.report import drawing as draw
 from heldout.report.chart import Chart
 from heldout.report.words import joined
 
-MOST_BARS, MOST_PAIRED, MOST_NUMBERED = 12, 4, 10
+MOST_BARS, MOST_PAIRED, FEW_COLUMNS = 12, 4, 8
 COLUMN, FIRST, SECOND = say("Column"), say("First column"), say("Second column")
 
 
@@ -42,7 +42,7 @@ def correlation_chart(matrix: Record) -> Chart | None:
     ]
     if not rows:
         return None
-    few, signs = len(names) <= MOST_NUMBERED, (say("Rise together"), say("One rises as the other falls"))
+    few, signs = len(names) <= FEW_COLUMNS, (say("Rise together"), say("One rises as the other falls"))
     rows = [{**row, "sign": signs[row["correlation"] < 0]} for row in rows]
     at = {
         "x": {
@@ -51,17 +51,17 @@ def correlation_chart(matrix: Record) -> Chart | None:
         },
         "y": {**draw.names("second"), "scale": {"domain": names[1:]}},
     }
-    scale = {"domain": [0, 1], "range": [0.03, 0.65 if few else 1]}
+    scale = {"domain": [0, 1], "range": [0.03, 0.7]}
     shade = {"field": "strength", "type": "quantitative", "scale": scale, "legend": None}
     colour = draw.keyed("sign", signs, (draw.BLUE, draw.RED))
     parts = [draw.mark("rect", {"stroke": draw.PAPER, "strokeWidth": 1.5}, fill=colour, fillOpacity=shade, **at)]
-    # Without numbers, a minus sign tells the two directions apart in grey print.
-    value = {"field": "correlation", "type": "quantitative", "format": ".2f"} if few else {"value": "−"}
-    parts.append(draw.mark("text", {"fontSize": 11}, None if few else "datum.correlation < -0.2", text=value, **at))
+    # Where numbers do not fit, a minus sign still tells the two directions apart in grey print.
+    text = f"width / {len(names)} > 30 ? format(datum.correlation, '.2f') : datum.correlation < -0.2 ? '−' : ''"
+    parts.append(draw.mark("text", {"fontSize": 11, "text": {"expr": text}}, **at))
     drawing = draw.layers(
         *parts,
         transform=[{"calculate": "abs(datum.correlation)", "as": "strength"}],
-        height=(len(names) - 1) * (30 if few else 17),
+        height=(len(names) - 1) * (30 if few else 20),
     )
     top = max(rows, key=lambda row: abs(row["correlation"]))
     caption = say(
@@ -74,9 +74,7 @@ def correlation_chart(matrix: Record) -> Chart | None:
     return Chart("correlation", say("Correlations"), caption, fields, rows, drawing, wide=not few)
 
 
-def scatter_chart(
-    points: Record, target: str | None, numeric: bool, pairs: dict[frozenset[str], float]
-) -> Chart | None:
+def scatter_chart(points: Record, target: str, numeric: bool, pairs: dict[frozenset[str], float]) -> Chart | None:
     """A numeric target against its closest column; otherwise the first two columns, with the classes told apart."""
     columns = list(points["columns"].items())
     axes = [*columns[:1], (target, points["target"])] if numeric else columns[:2]
@@ -103,7 +101,7 @@ def scatter_chart(
     )
 
 
-def pair_chart(points: Record, target: str | None, numeric: bool, pairs: dict[frozenset[str], float]) -> Chart | None:
+def pair_chart(points: Record, target: str, numeric: bool, pairs: dict[frozenset[str], float]) -> Chart | None:
     """Every pair among the first few columns of numbers."""
     names = list(points["columns"])[:MOST_PAIRED]
     if len(names) < 3:
@@ -136,7 +134,7 @@ def pair_chart(points: Record, target: str | None, numeric: bool, pairs: dict[fr
     return Chart("pairs", say("Pair plot"), joined(caption, _closest(names, pairs)), headings, rows, drawing, wide=True)
 
 
-def correlations(records: list[Record], matrix: Record, target: str | None) -> dict[frozenset[str], float]:
+def correlations(records: list[Record], matrix: Record, target: str) -> dict[frozenset[str], float]:
     """Every correlation that the profile holds, by its pair of names."""
     names = matrix["columns"]
     pairs = {frozenset((names[a], names[b])): matrix["values"][a][b] for a, b in combinations(range(len(names)), 2)}

@@ -121,6 +121,7 @@ def _profit(counts: Record, steps: list[Record], chosen: Record, payoffs: Record
         params=[{"name": name, "value": value} for name, value in params.items()],
     )
     best = number(max(reversed(steps), key=lambda step: sum(step[key] * payoffs[key] for key in OUTCOMES))["threshold"])
+    caption: str
     if counts.get("payoffs"):
         caption = say("With the payoffs that you gave, profit peaks at a threshold of about {value}.", value=best)
     else:

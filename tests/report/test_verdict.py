@@ -1,0 +1,119 @@
+"""The verdict, as the terminal prints it, never flatters."""
+
+import copy
+import io
+from pathlib import Path
+
+import pytest
+from rich.console import Console
+
+import heldout
+from heldout.report.answers import verdict_of
+from heldout.report.terminal import print_summary
+from heldout.report.words import number, percent
+from tests.report.results import KOREAN, MAKERS, MARKUP, STYLED, predictions, result
+
+
+def summary(kind, content, out=None):
+    console = Console(file=io.StringIO(), width=400)
+    print_summary(console, kind, content, "en", out)
+    return console.file.getvalue()
+
+
+def clean_run():
+    return {**copy.deepcopy(result("binary").content), "findings": []}
+
+
+def finding(severity, message="Something is off."):
+    return {"severity": severity, "message": message, "remedy": "Mend it."}
+
+
+def test_a_run_prints_what_a_reader_needs_to_act():
+    content = result("binary").content
+    text, estimate = summary("run", content, Path("out")), content["test"]["metrics"]["roc_auc"]
+    assert f"{estimate['value']:.3f} (95% interval {estimate['low']:.3f} to {estimate['high']:.3f}" in text
+    wanted = ("Baseline", "0.500", f"{content['threshold']['value']:.3f}", "At 0.5", content["winner"]["name"])
+    for part in (*wanted, content["positive_reason"], "Left out", str(Path("out", "report.html"))):
+        assert part in text
+    for name in (KOREAN, MARKUP, f"{STYLED} id"):
+        assert name in text
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_every_summary_fits_a_screen(name):
+    text = summary(result(name).kind, result(name).content)
+    assert len(text.splitlines()) <= 30
+    assert "--out" in text
+
+
+def test_escape_sequences_in_a_name_are_shown_and_not_obeyed():
+    text = summary("run", {**clean_run(), "target": "y\x1b[2J\x9b"})
+    assert "y\\x1b[2J\\x9b" in text
+    assert "\x1b" not in text
+
+
+def test_only_a_tested_model_without_warnings_gets_a_yes():
+    content = clean_run()
+    assert verdict_of("run", content).tone == "good"
+    assert verdict_of("run", {**content, "findings": [finding("info")]}).tone == "good"
+    assert verdict_of("run", {**content, "findings": [finding("warning")]}).headline.startswith("With care.")
+    assert verdict_of("run", {**content, "findings": [finding("critical")]}).headline.startswith("Not yet.")
+    assert verdict_of("run", {**content, "requirements": [{"met": False}]}).headline.startswith("No.")
+    assert verdict_of("run", {**content, "test": None}).tone == "warning"
+
+
+def test_a_lead_that_the_test_does_not_confirm_is_no_yes():
+    content = clean_run()
+    content["test"]["beats_baseline"] = False
+    assert "could be chance" in verdict_of("run", content).headline
+    content["test"]["metrics"]["roc_auc"]["value"] = 0.49
+    assert verdict_of("run", content).headline.startswith("No.")
+
+
+def test_a_real_but_slight_lead_is_no_yes():
+    content = clean_run()
+    content["test"]["metrics"]["roc_auc"] |= {"value": 0.54, "low": 0.53, "high": 0.55}
+    assert "only a little better" in verdict_of("run", content).headline
+
+
+def test_noise_is_headed_nothing_beats_the_baseline():
+    assert verdict_of("run", result("noise").content).headline == "No. Nothing beats the baseline."
+
+
+def test_without_test_labels_the_figure_is_the_corrected_estimate():
+    content = clean_run()
+    content["test"], content["winner"]["expected"]["value"] = None, 0.612
+    verdict = verdict_of("run", content)
+    assert (verdict.tiles[0].title, verdict.tiles[0].value) == ("Expected ROC AUC", "0.612")
+    assert "no labelled test rows" in verdict.sentences[0]
+
+
+def test_every_serious_finding_is_on_the_first_screen():
+    findings = [finding("critical", f"Fault {place}.") for place in range(5)] + [finding("warning")]
+    verdict = verdict_of("run", {**clean_run(), "findings": findings})
+    assert (verdict.concerns, verdict.others) == (findings[:5], findings[5:])
+    assert verdict.more.startswith("More warnings: 1.")
+
+
+def test_flipped_scores_get_a_no():
+    table = predictions()
+    flipped = heldout.score({"y": table["y"], "p": 1 - table["good"]}, truth="y", score="p")
+    assert verdict_of("score", flipped.content).headline.startswith("No.")
+
+
+def test_score_prints_each_metric_that_was_asked_for():
+    scored = heldout.score(predictions(), truth="y", score="good", metric=["brier", "mcc"])
+    text = summary("score", scored.content)
+    for estimate in scored.content["models"][0]["metrics"].values():
+        assert f"{estimate['value']:.3f}" in text
+
+
+def test_rounding_never_claims_perfection():
+    assert [number(value) for value in (0.99996, 1.0, 0.8404, 0.00004, 26512.3)] == [
+        "0.99996",
+        "1",
+        "0.840",
+        "4e-05",
+        "26,512",
+    ]
+    assert [percent(value) for value in (0.9996, 1, 0.0004, 0, 0.5)] == ["99.96%", "100%", "0.04%", "0%", "50%"]
