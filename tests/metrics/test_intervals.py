@@ -51,6 +51,11 @@ def test_one_group_gives_no_interval_and_few_groups_are_noted():
     assert "few groups" in metrics.interval("mae", truth, predicted, group=np.arange(40) % 8).note
 
 
+def test_one_doubtful_row_does_not_make_a_good_model_look_like_chance():
+    found = metrics.interval("log_loss", np.arange(70) % 2, np.append(0.45, np.arange(1, 70) % 2 * 0.998 + 0.001))
+    assert 3 * found.value < found.high < 0.25
+
+
 def test_heavy_tails_are_noted_beside_the_interval():
     errors = np.random.default_rng(0).normal(size=500)
     assert metrics.interval("rmse", errors, np.zeros(500)).note is None

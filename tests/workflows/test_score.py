@@ -136,6 +136,14 @@ def test_the_explorer_and_every_rule_count_as_the_library_does(table, options):
     json.dumps(charts, allow_nan=False)
 
 
+@pytest.mark.parametrize("metric", ["roc_auc", "log_loss", "f1"])
+def test_only_an_informed_model_beats_the_baseline(table, metric):
+    columns = {**table, "noise": table["p"][::-1].copy()}
+    informed, noise = heldout.score(columns, truth="y", score=["p", "noise"], metric=metric).to_dict()["models"]
+    assert (informed["beats_baseline"], noise["beats_baseline"]) == (True, False)
+    assert informed["baseline"]["value"] > 0.4
+
+
 def test_payoffs(table):
     threshold = first(heldout.score(table, truth="y", score="p", profit={"fp": -1, "fn": -5}))["threshold"]
     assert threshold["break_even"] == pytest.approx(1 / 6)

@@ -18,6 +18,7 @@ from heldout.metrics.spread import Spread, spread_of
 Ends = tuple[float, float, str]
 DRAWS = 4000
 FEW_GROUPS = 30
+MOST_LOG_ERRORS = 3.2
 FEW_IN_CLASS = 30
 ROUNDING = 1e-24  # a variance this small, of a metric between -1 and 1, is 0
 
@@ -223,11 +224,13 @@ def reaches(spread: Spread) -> tuple[float, float]:
 def _skewed_t(value: float, spread: Spread, bounds: tuple[float, float]) -> tuple[float, float]:
     """On the log of the distance from perfect, where there is one: a loss is uncertain in proportion to its size."""
     down, up = reaches(spread)
+    # The log already allows for a long tail. Where one row dominates, allowing for it twice would run to absurdity.
+    furthest = spread.error * max(MOST_LOG_ERRORS, t_quantile(0.975, max(spread.units - 1, 1)))
     if bounds[0] == 0 and value > 0:
-        return value * np.exp(-down / value), value * np.exp(up / value)
+        return value * np.exp(-down / value), value * np.exp(min(up, furthest) / value)
     if bounds[0] == -math.inf and value < bounds[1] < math.inf:
         gap = bounds[1] - value
-        return bounds[1] - gap * np.exp(down / gap), bounds[1] - gap * np.exp(-up / gap)
+        return bounds[1] - gap * np.exp(min(down, furthest) / gap), bounds[1] - gap * np.exp(-up / gap)
     return value - down, value + up
 
 

@@ -86,7 +86,11 @@ def _scored(source: Table, settings: ScoreOptions) -> Result:
         models.append(record)
         findings += [_about(output.name, each, len(outputs)) for each in found if each not in findings]
     headline = asked[0] if settings.metric else _headline(list(predictions.values()))
-    baseline = _baseline(headline, rows, target, settings.seed)
+    guess = _guess(headline, rows, target)
+    baseline = estimate(headline, guess, rows.sampling, settings.seed, rows.numbers).to_dict()
+    for model in models:
+        beats = _beats(headline, model, predictions[model["name"]], guess, rows)
+        model |= {"baseline": baseline, "beats_baseline": beats}
     content = {
         "format": 1,
         "task": target.task,
@@ -100,7 +104,7 @@ def _scored(source: Table, settings: ScoreOptions) -> Result:
         "rows": {"read": source.frame.height, "skipped": source.frame.height - frame.height, "scored": frame.height},
         "reading": source.reading,
         "design": design,
-        "models": [{**model, "baseline": baseline} for model in models],
+        "models": models,
         "comparisons": list(_comparisons(predictions, rows, asked)),
         "requirements": [
             {**each, "model": model["name"]}
@@ -219,9 +223,24 @@ def _headline(predictions: Sequence[Predictions]) -> Metric:
     return METRICS["accuracy"] if any(unmet_need(usual, each) for each in predictions) else usual
 
 
-def _baseline(metric: Metric, rows: Rows, target: Target, seed: int) -> Record:
-    guess = judging.baseline_score(rows.truth, rows.weight, target, len(rows.truth))
-    return estimate(metric, rows.predictions(guess, target), rows.sampling, seed, rows.numbers).to_dict()
+def _guess(metric: Metric, rows: Rows, target: Target) -> Predictions:
+    """A model with no features. Where the threshold matters, it flags everybody or nobody, whichever scores better."""
+    guess = rows.predictions(judging.baseline_score(rows.truth, rows.weight, target, len(rows.truth)), target)
+    if target.task != "binary" or metric.needs != "labels" or unmet_need(metric, guess):
+        return guess
+    sign = 1 if metric.higher_is_better else -1
+    return max(guess.at(np.inf), guess.at(0), key=lambda each: np.nan_to_num(sign * metric.value(each), nan=-np.inf))
+
+
+def _beats(metric: Metric, model: Record, predictions: Predictions, guess: Predictions, rows: Rows) -> bool | None:
+    """Whether the whole interval of the lead over the guess is on the good side of 0."""
+    if metric.needs == "scores":  # a guess ranks nothing, so there is nothing to pair
+        low, chance = model["metrics"].get(metric.key, {}).get("low"), metric.value(guess)
+        return None if low is None else low > chance
+    lead = compare(metric, predictions, guess, rows.sampling).difference
+    if lead.low is None or lead.high is None or metric.higher_is_better is None:
+        return None
+    return bool(lead.low > 0 if metric.higher_is_better else lead.high < 0)
 
 
 def _comparisons(predictions: dict[str, Predictions], rows: Rows, asked: Sequence[Metric]) -> Iterator[Record]:
