@@ -23,8 +23,8 @@ KEY = Words("id ids uid uuid guid key identifier identifiant identificador kennu
 NUMBERING = Words("# no nr num number nummer numero numéro número index idx code name", "번호 코드 番号 编号 编码")
 SUBJECT = Words(
     "patient subject subj participant person individual respondent volunteer user customer client member account "
-    "household family student pupil employee worker player speaker writer author driver donor animal machine device engine "
-    "sensor vehicle store shop firm company school hospital clinic site session batch entity "
+    "household family student pupil employee worker player speaker writer author driver donor animal machine "
+    "device engine sensor vehicle store shop firm company school hospital clinic site session batch entity "
     "proband kunde person teilnehmer sujet paciente sujeto cliente usuario paziente",
     "환자 환자명 피험자 대상자 참가자 고객 고객명 회원 사용자 학생 직원 가구 매장 患者 被験者 顧客 用户 客户",
 )
