@@ -177,6 +177,14 @@ def test_copies_are_judged_before_feature_and_drop(rng):
     assert "copies" not in codes(treat(CLEAN["ordinary columns"](rng).frame, feature=["k", "b"]))
 
 
+@pytest.mark.parametrize(("copies", "severity"), [(1, "info"), (40, "warning")])
+def test_a_stray_copy_is_no_warning(rng, copies, severity):
+    frame = pl.DataFrame(rng.normal(size=(400, 4)), list("abcy"))
+    assert [(each.code, each.severity) for each in treat(pl.concat([frame, frame[:copies]])).findings] == [
+        ("copies", severity)
+    ]
+
+
 def test_copies_point_at_their_first_row(rng):
     frame = pl.DataFrame(rng.normal(size=(50, 3)))[[*range(50), 7, 3, 7]]
     assert find_originals(frame, 53).tolist() == [*range(50), 7, 3, 7]

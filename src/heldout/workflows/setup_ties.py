@@ -1,6 +1,6 @@
 """What decides the split: identifiers, copies, the group and the time order. Only this reads all of the main file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -32,6 +32,8 @@ NO_GROUP = Rule(
     message='{rows:,} rows have no value in "{column}". Each counts as a group of its own.',
     remedy="Fill in their groups if some of them belong together.",
 )
+
+FEW_COPIES = 0.01  # a smaller share, once kept together, is no reason for care
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def find_ties(frame: pl.DataFrame, truth: Array, roles: Roles, options: SplitOpt
     )
     group, time, findings = structure.group, structure.time, list(structure.findings)
     if copies := size - int(first.sum()):
-        findings.append(COPIES.found(rows=copies, total=size))
+        found = COPIES.found(rows=copies, total=size)
+        findings.append(found if copies >= FEW_COPIES * size else replace(found, severity="info"))
     for rule, name in ((NO_GROUP, group), (NO_TIME, time)):
         if name is not None and frame[name].has_nulls():
             findings.append(rule.found([name], rows=frame[name].null_count(), column=name))
