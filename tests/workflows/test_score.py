@@ -138,7 +138,7 @@ def test_the_explorer_and_every_rule_count_as_the_library_does(table, options):
 
 @pytest.mark.parametrize("metric", ["roc_auc", "log_loss", "f1"])
 def test_only_an_informed_model_beats_the_baseline(table, metric):
-    columns = {**table, "noise": table["p"][::-1].copy()}
+    columns = {**table, "noise": np.random.default_rng(1).random(3000)}
     informed, noise = heldout.score(columns, truth="y", score=["p", "noise"], metric=metric).to_dict()["models"]
     assert (informed["beats_baseline"], noise["beats_baseline"]) == (True, False)
     assert informed["baseline"]["value"] > 0.4
