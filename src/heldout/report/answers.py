@@ -19,7 +19,7 @@ from heldout.report.verdict import (
     score_tile,
     threshold_tile,
 )
-from heldout.report.words import count, number, percent, value_of
+from heldout.report.words import count, measure, number, percent, value_of
 
 SLIGHT_GAIN = 0.15  # of the way from the baseline to a perfect score: with many rows, even a useless lead is "real"
 QUESTION = say("Can I use this model?")
@@ -98,7 +98,7 @@ def _second_tile(content: Record, judged: Record, threshold: Record | None) -> T
     estimate, record = judged["metrics"][known[0]], METRICS[known[0]]
     return Tile(
         record.title,
-        number(estimate["value"]),
+        measure(estimate["value"]),
         None if estimate["low"] is None else interval(estimate),
         [record.meaning],
     )
@@ -111,6 +111,8 @@ def _winner_tile(content: Record) -> Tile:
         say("Columns used: {count:,}.", count=columns_used(content)),
         say("Left out: {names}.", names=listing(excluded, 2)) if excluded else say("None was left out."),
     ]
+    if content["test"]:  # a small test set can be lucky, and this is the second opinion
+        notes.append(say("Validation predicted a score of {value}.", value=measure(value_of(winner["expected"]))))
     if len(winner["members"]) > 1:
         notes.insert(0, say("A weighted average of {count} models.", count=len(winner["members"])))
     return Tile(
@@ -191,7 +193,7 @@ def _drift(content: Record) -> Verdict:
     elif having(content["findings"], "warning") or having(content["findings"], "critical"):
         answer = ("warning", say("No drift was found, but read the warnings."))
     sentences = [
-        say("What changed: {names}.", names=listing(drifted, 4)) if drifted else None,
+        say("What changed: {names}.", names=listing(drifted, 3)) if drifted else None,
         say("A model built on the reference rows may do worse on the recent ones.")
         if content["drifted"]
         else say("A change in how the columns relate to the target would not show here."),

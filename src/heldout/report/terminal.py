@@ -11,7 +11,7 @@ from heldout.report.answers import verdict_of
 from heldout.report.sections.comparison import ranked
 from heldout.report.sections.performance import leading_first
 from heldout.report.verdict import Verdict, interval
-from heldout.report.words import SEVERITY, joined, number
+from heldout.report.words import SEVERITY, joined, measure
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -100,7 +100,7 @@ def _scores(content: Record, told: list[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def _estimate(estimate: Record) -> str:
-    return estimate["reason"] if estimate["value"] is None else _figure(number(estimate["value"]), interval(estimate))
+    return estimate["reason"] if estimate["value"] is None else _figure(measure(estimate["value"]), interval(estimate))
 
 
 def _figure(value: str, remark: str | None) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from heldout.arrays import Record
 from heldout.messages import say
 from heldout.metrics.records import METRICS
-from heldout.report.words import NOTHING, joined, number, percent, span, value_of
+from heldout.report.words import NOTHING, joined, measure, number, percent, span, value_of
 
 MOST_CONCERNS = 3
 Tone = Literal["good", "info", "warning", "critical"]
@@ -99,7 +99,7 @@ def score_tile(title: str, metric: str, estimate: Record, baseline: Record | Non
         notes.append(say("The baseline is a guess that uses no columns."))
     notes += [estimate["note"]] if estimate.get("note") else []
     gauge = None if METRICS[metric].higher_is_better is None else _gauge(metric, estimates)
-    return Tile(title, number(estimate["value"]), interval(estimate), notes, gauge)
+    return Tile(title, measure(estimate["value"]), interval(estimate), notes, gauge)
 
 
 def interval(estimate: Record) -> str:
@@ -116,7 +116,7 @@ def threshold_tile(threshold: Record, positive: object, judged: Record) -> Tile:
     origin = say("Rule: {rule}.", rule=threshold["title"])
     if threshold["value"] is None:
         return Tile(say("Threshold"), say("Flag no rows"), notes=[origin], advice=[threshold["reason"]])
-    advice = [say('Scores from here up mean "{positive}".', positive=positive)]
+    advice = [say('Flag a row as "{positive}" when its score reaches this.', positive=positive)]
     half = (judged.get("at_half") or {}).get("metrics", {})
     if threshold["value"] != 0.5 and all(value_of(half.get(key)) is not None for key in ("recall", "precision")):
         rates = {key: percent(half[key]["value"]) for key in ("recall", "precision")}
@@ -132,13 +132,17 @@ def in_plain_words(task: str, judged: Record, positive: object) -> str | None:
         error, worst = known["mae"]["value"], known["mae"]["high"]
         return joined(
             say("Its predictions were off by {error} on average.", error=number(error)),
-            None if worst is None else say("On new rows that could be as much as {worst}.", worst=number(worst)),
+            None
+            if worst is None
+            else say("Allowing for chance, that could be as much as {worst}.", worst=number(worst)),
         )
     if task == "multiclass" and "accuracy" in known:
         right, worst = known["accuracy"]["value"], known["accuracy"]["low"]
         return joined(
             say("It named the right class for {share} of the rows.", share=percent(right)),
-            None if worst is None else say("On new rows that could be as low as {worst}.", worst=percent(worst)),
+            None
+            if worst is None
+            else say("Allowing for chance, that could be as low as {worst}.", worst=percent(worst)),
         )
     if task != "binary" or "recall" not in known or "precision" not in judged["metrics"]:
         return None
@@ -153,7 +157,7 @@ def in_plain_words(task: str, judged: Record, positive: object) -> str | None:
         ),
         None
         if NOTHING in low.values()
-        else say("On new rows, those could be as low as {recall} and {precision}.", **low),
+        else say("Allowing for chance, those could be as low as {recall} and {precision}.", **low),
     )
 
 
@@ -178,7 +182,7 @@ def _gauge(metric: str, estimates: list[tuple[str, Record]]) -> Gauge:
         return round(100 - 100 * (best - value) / length, 2)
 
     bars = [
-        Bar(label, number(each["value"]), place(sign * each["value"]), place(own[0]), place(own[-1]))
+        Bar(label, measure(each["value"]), place(sign * each["value"]), place(own[0]), place(own[-1]))
         for (label, each), own in zip(estimates, ends, strict=True)
     ]
     return Gauge(bars, say("better") if perfect is None else say("perfect: {value}", value=number(perfect)))

@@ -15,15 +15,22 @@ def number(value: float | None) -> str:
     """About three significant digits, and never a perfect 1 by rounding."""
     if value is None:
         return NOTHING
+    value = float(f"{value:.12g}")  # beyond this lies rounding error
     size = abs(value)
     if size >= 1e12 or 0 < size < 0.01:
         return f"{value:.3g}"
     if size >= 1000 or value == int(value):
-        return f"{value:,.0f}"
+        return f"{value:,.0f}" if size >= 10_000 else f"{value:.0f}"  # a year takes no comma
     decimals = 1 if size >= 100 else 2 if size >= 1 else 3
     while size < 1 and round(size, decimals) == 1:
         decimals += 1
     return f"{value:.{decimals}f}"
+
+
+def measure(value: float | None) -> str:
+    """A score. A perfect one keeps its decimals, so that it does not read as a count or a rank."""
+    text = number(value)
+    return f"{text}.000" if text == "1" else text
 
 
 def percent(value: float | None) -> str:
@@ -58,7 +65,7 @@ def span(estimate: Record | None) -> str:
     """The ends of an interval."""
     if not estimate or estimate.get("low") is None or estimate.get("high") is None:
         return NOTHING
-    return say("{low} to {high}", low=number(estimate["low"]), high=number(estimate["high"]))
+    return say("{low} to {high}", low=measure(estimate["low"]), high=measure(estimate["high"]))
 
 
 def value_of(estimate: Record | float | None) -> Any:

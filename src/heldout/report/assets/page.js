@@ -18,11 +18,17 @@ function display(value) {
   return value.toLocaleString("en", Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
 }
 
+function longestKey(part) {
+  if (!part || typeof part !== "object") return 0;
+  const keys = part.domain && part.range ? part.domain : [];
+  return Math.max(0, ...keys.map((key) => String(key).length), ...Object.values(part).map(longestKey));
+}
+
 function fitted(chart, width) {
   const spec = structuredClone({ config: page.theme, data: { values: chart.rows }, padding: 2, ...chart.drawing });
   spec.config.axisY.labelLimit = Math.min(280, width * 0.36);
-  spec.config.legend.columns = Math.max(2, Math.floor(width / 150));
-  spec.config.legend.labelLimit = Math.min(260, width * 0.36);
+  const entry = Math.min(260, width * 0.45, 7 * longestKey(chart.drawing));
+  Object.assign(spec.config.legend, { labelLimit: entry + 24, columns: Math.max(1, Math.floor((width - 40) / (entry + 30))) });
   if (!spec.concat) return { height: 250, ...spec, width: width - 4, autosize: { type: "fit-x", contains: "padding" } };
   const around = spec.usermeta.margin + spec.spacing;
   const most = Math.min(4, Math.max(1, Math.floor(width / (110 + around))));

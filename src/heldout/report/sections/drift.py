@@ -110,7 +110,8 @@ def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
 def _columns(columns: list[Record], folded: bool) -> Grid:
     rows = [
         [
-            Cell(column["name"], TYPES[column["type"]]),
+            column["name"],
+            TYPES[column["type"]],
             Cell(STATES[True], tone="warning") if column["drifted"] else "",
             percent(column["effect"]),
             chance(column["p_value"]),
@@ -119,5 +120,5 @@ def _columns(columns: list[Record], folded: bool) -> Grid:
         ]
         for column in columns[:MOST_ROWS]
     ]
-    head = [COLUMN, say("Result"), MOVED, say("p value (Holm)"), say("Missing"), say("Remark")]
-    return Grid(say("Every column compared"), head, rows, (2, 3, 4), shown(MOST_ROWS, columns), folded)
+    head = [COLUMN, say("Type"), say("Result"), MOVED, say("p value (Holm)"), say("Missing"), say("Remark")]
+    return Grid(say("Every column compared"), head, rows, (3, 4, 5), shown(MOST_ROWS, columns), folded)

@@ -7,7 +7,7 @@ from heldout.report.blocks import Prose, Section, section
 from heldout.report.sections.design import design_sentences
 from heldout.report.sections.drift import classifier_sentence
 from heldout.report.sections.models import columns_used
-from heldout.report.words import number, span
+from heldout.report.words import measure, number, span
 
 
 def methods_section(kind: str, content: Record) -> Section:
@@ -126,8 +126,8 @@ def _rows(content: Record) -> str:
 
 def _estimate(estimate: Record) -> str:
     if estimate["low"] is None:
-        return number(estimate["value"])
-    values = {"value": number(estimate["value"]), "span": span(estimate), "method": estimate["method"]}
+        return measure(estimate["value"])
+    values = {"value": measure(estimate["value"]), "span": span(estimate), "method": estimate["method"]}
     if "range" in estimate["method"]:
         return say("{value} ({span}; {method})", **values)
     return say("{value} (95% interval {span}; {method})", **values)

@@ -59,18 +59,20 @@ def columns_used(content: Record) -> int:
 
 
 def _window(rows: list[Record], content: Record) -> Record:
-    """One wild candidate would squeeze the others into a corner, so the axis ends a little beyond the baseline."""
-    higher = METRICS[content["metric"]].higher_is_better
-    values = [
-        value for row in rows for key in ("validation", "low", "high", "train") if (value := row[key]) is not None
-    ]
-    baseline = value_of(baseline_of(content))
-    if baseline is None:
+    """Where the axis ends. A wild candidate, or a baseline far behind, would squeeze the others into a corner."""
+    sign = 1 if METRICS[content["metric"]].higher_is_better else -1
+    ends = ("validation", "low", "high", "train")
+    merits = [sign * row[key] for row in rows if not row["baseline"] for key in ends if row[key] is not None]
+    if not merits or (baseline := value_of(baseline_of(content))) is None:
         return {}
-    end = 2 * baseline - (max(values) if higher else min(values))
-    if end == baseline or not min(values) < end < max(values):
+    best, worst, baseline = max(merits), min(merits), sign * baseline
+    if baseline < worst - (best - worst) < worst:
+        end = worst - 0.05 * (best - worst)
+    elif worst < baseline - (best - baseline) < baseline:
+        end = baseline - (best - baseline)
+    else:
         return {}
-    return {"domainMin" if higher else "domainMax": end}
+    return {"domainMin" if sign > 0 else "domainMax": sign * end, "padding": 10, "nice": False}
 
 
 def baseline_of(content: Record) -> Record | None:
@@ -94,6 +96,7 @@ def _leaderboard(content: Record) -> Chart:
             "low": row["validation"]["low"],
             "high": row["validation"]["high"],
             "train": row["train"],
+            "baseline": row["family"] == "baseline",
             "state": states[0 if row["name"] == winner else 1 if row["tied_with_best"] else 2],
         }
         for row in chosen
@@ -129,7 +132,12 @@ def _leaderboard(content: Record) -> Chart:
             tied=tied,
         ),
         say("A training score far better than the validation score means that a model memorises its rows."),
-        say("Scores far worse than the baseline's lie off the chart.") if window else None,
+        say(
+            "The worst scores lie off the chart; the baseline's is {value}.",
+            value=number(value_of(baseline_of(content))),
+        )
+        if window
+        else None,
     )
     fields = {
         "model": say("Model"),

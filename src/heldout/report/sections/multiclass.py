@@ -7,7 +7,7 @@ from heldout.report import drawing as draw
 from heldout.report.blocks import Block, Cell, Grid
 from heldout.report.chart import Chart
 from heldout.report.sections.binary import FALSE_ALARMS, PRECISION, RECALL, calibration
-from heldout.report.words import count, joined, number, percent, span
+from heldout.report.words import count, joined, measure, percent, span
 
 MOST_CLASSES, FEW_CLASSES, MOST_CONFUSIONS = 50, 12, 10
 CLASS, TRUTH, PREDICTED, ROWS = say("Class"), say("Truth"), say("Predicted"), say("Rows")
@@ -18,7 +18,8 @@ def multiclass_blocks(judged: Record | None, data: Record) -> list[Block | None]
     blocks: list[Block | None] = []
     if judged and judged["confusion"]:
         blocks += [_confusion(judged["confusion"]), _mistakes(judged["confusion"])]
-    if classes := [each for each in data.get("classes") or () if each["roc"]][: len(draw.PALETTE)]:
+    largest = sorted(data.get("classes") or (), key=lambda each: -each["prevalence"])[: len(draw.PALETTE)]
+    if classes := [each for each in data.get("classes") or () if each in largest]:
         blocks += [_roc(classes), _precision_recall(classes)]
     if data.get("calibration"):
         blocks.append(calibration(data["calibration"], say("Share of top guesses that were right")))
@@ -40,6 +41,7 @@ def _confusion(matrix: Record) -> Chart:
     labels = [label for label in sizes if label in largest]
     few, order = len(labels) <= FEW_CLASSES, {"scale": {"domain": labels}}
     rows = [cell for cell in _cells(matrix) if (few or cell["rows"]) and {cell["truth"], cell["predicted"]} <= largest]
+    ruled: Record = {} if few else {"grid": True, "tickBand": "extent", "zindex": 0}
     upright = len(labels) * max(map(len, labels)) <= 36
     x = draw.names(
         "predicted",
@@ -48,9 +50,9 @@ def _confusion(matrix: Record) -> Chart:
         labelAngle=0 if upright else -90,
         labelLimit=130,
         labelOverlap=True,
-        grid=not few,
+        **ruled,
     )
-    at = {"x": {**x, **order}, "y": {**draw.names("truth", TRUTH, grid=not few), **order}}
+    at = {"x": {**x, **order}, "y": {**draw.names("truth", TRUTH, **ruled), **order}}
     colour = {"condition": {"test": "datum.truth === datum.predicted", "value": draw.BLUE}, "value": draw.ORANGE}
     scale = {"domain": [0, 1], "range": [0.07 if few else 0.15, 0.65], "type": "sqrt"}
     shade = {"field": "share", "type": "quantitative", "scale": scale, "legend": None}
@@ -135,7 +137,7 @@ def _precision_recall(classes: list[Record]) -> Chart:
 def _per_class(records: list[Record]) -> Grid:
     keys = [key for key in ("precision", "recall", "f1", "roc_auc") if records[0].get(key)]
     rows = [
-        [str(each["label"]), count(each["rows"]), *(Cell(number(each[key]["value"]), span(each[key])) for key in keys)]
+        [str(each["label"]), count(each["rows"]), *(Cell(measure(each[key]["value"]), span(each[key])) for key in keys)]
         for each in records
     ]
     head = [CLASS, ROWS, *(METRICS[key].title for key in keys)]

@@ -9,7 +9,7 @@ from heldout.report.chart import Chart
 from heldout.report.sections.binary import binary_charts
 from heldout.report.sections.multiclass import multiclass_blocks
 from heldout.report.sections.regression import regression_blocks
-from heldout.report.words import count, directed, number, percent, span, value_of
+from heldout.report.words import count, directed, measure, number, percent, span, value_of
 
 MOST_SLICED = 6
 FAMILIAR = ("recall", "specificity", "precision", "balanced_accuracy", "mape")
@@ -48,7 +48,7 @@ def _metrics(judged: Record, main: str) -> Grid:
     rows = [
         [
             METRICS[key].title,
-            number(estimate["value"]),
+            measure(estimate["value"]),
             Cell(span(estimate), footnotes=[footnotes.index(remark) + 1 for remark in remarks[key]]),
             *([number(value_of(half[key])) if key in half else ""] if half else []),
             Cell(METRICS[key].meaning, estimate.get("reason")),

@@ -46,7 +46,7 @@ def correlation_chart(matrix: Record) -> Chart | None:
     rows = [{**row, "sign": signs[row["correlation"] < 0]} for row in rows]
     at = {
         "x": {
-            **draw.names("first", labelAngle=-40, labelLimit=140, labelOverlap=True),
+            **draw.names("first", labelAngle=-40 if few else -90, labelLimit=140, labelOverlap=not few),
             "scale": {"domain": names[:-1]},
         },
         "y": {**draw.names("second"), "scale": {"domain": names[1:]}},
@@ -56,8 +56,10 @@ def correlation_chart(matrix: Record) -> Chart | None:
     colour = draw.keyed("sign", signs, (draw.BLUE, draw.RED))
     parts = [draw.mark("rect", {"stroke": draw.PAPER, "strokeWidth": 1.5}, fill=colour, fillOpacity=shade, **at)]
     # Where numbers do not fit, a minus sign still tells the two directions apart in grey print.
-    text = f"width / {len(names)} > 30 ? format(datum.correlation, '.2f') : datum.correlation < -0.2 ? '−' : ''"
-    parts.append(draw.mark("text", {"fontSize": 11, "text": {"expr": text}}, **at))
+    text = f"width / {len(names)} > 30 ? format(datum.correlation, '.2f') : datum.correlation < 0 ? '−' : ''"
+    parts.append(
+        draw.mark("text", {"fontSize": 11, "text": {"expr": text}}, None if few else "datum.strength >= 0.25", **at)
+    )
     drawing = draw.layers(
         *parts,
         transform=[{"calculate": "abs(datum.correlation)", "as": "strength"}],
