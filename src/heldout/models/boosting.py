@@ -19,6 +19,7 @@ from heldout.splits.layout import Split
 MOST_ROUNDS = 3000
 ROUNDS_WITHOUT_INNER_ROWS = 60
 CHECK_EVERY = 5
+LEAST_GAIN = 2e-4
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def fit_lightgbm(sample: Sample, settings: Settings, control: Control, **extra: 
     if inner:
         booster.add_valid(data.subset(inner.validation.tolist()), "inner")
     loss = (lambda: booster.eval_valid()[0][2]) if inner else None
-    rounds = _grow(lambda _: booster.update(), loss, settings, control)
+    rounds = _grow(lambda _: booster.update(), loss, sample, settings, control)
     grown = max(booster.current_iteration(), 1)
     text = booster.model_to_string()
     return LightGBMTrees(text, min(rounds, grown), sample.task != "regression", centre, spread, grown, contrasts)
@@ -158,21 +159,24 @@ def fit_xgboost(sample: Sample, settings: Settings, control: Control) -> XGBoost
     parts = [data(inner.train), data(inner.validation)] if inner else [data(slice(None))]
     booster = xgboost.Booster(parameters, parts)
     loss = (lambda: float(booster.eval(parts[1]).rpartition(":")[2])) if inner else None
-    rounds = _grow(lambda done: booster.update(parts[0], done), loss, settings, control)
+    rounds = _grow(lambda done: booster.update(parts[0], done), loss, sample, settings, control)
     return XGBoostTrees(booster[:rounds].save_raw("json").decode(), rounds, sample.task != "regression", centre, spread)
 
 
-def _grow(step: Callable[[int], Any], loss: Callable[[], float] | None, settings: Settings, control: Control) -> int:
+def _grow(
+    step: Callable[[int], Any], loss: Callable[[], float] | None, sample: Sample, settings: Settings, control: Control
+) -> int:
     """Add rounds until the inner loss has stopped falling, and return the best count."""
     most = settings["rounds"] or (MOST_ROUNDS if loss else ROUNDS_WITHOUT_INNER_ROWS)
-    best, lowest = 0, np.inf
+    # The log loss of classes that can be separated falls for ever, by ever smaller amounts.
+    best, lowest, floor = 0, np.inf, 0 if sample.task == "regression" else LEAST_GAIN
     for done in range(1, most + 1):
         step(done - 1)
         if loss is None:
             best = done
         elif done % CHECK_EVERY == 0 or done == 1:
             # A gain too small to matter does not keep a fit going.
-            if (now := loss()) < lowest * (1 - 2e-4):
+            if (now := loss()) < lowest * (1 - LEAST_GAIN) - floor:
                 best, lowest = done, now
             elif done - best >= max(1.5 / settings["rate"], best / 10):
                 break
