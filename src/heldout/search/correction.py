@@ -21,7 +21,7 @@ ENTRIES_IN_ALL_BAGS = 200_000
 FEWEST_BAGS, MOST_BAGS = 12, 100
 # Each row left out of a bag still helped to fit the models that predicted the rows in it, so the bags see only part
 # of the luck. On pure noise they saw about six tenths (benchmarks/winner.py).
-INFLATION = 1.7
+INFLATION = 1.6
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,12 @@ def corrected(pool: Pool, bags: Bags, winner: Predictions, validation: Estimate)
     method = say("{method}; less the luck of being picked, found by bootstrap", method=validation.method)
     if pool.kind == "windows" or expected.low is None or expected.high is None:
         return replace(expected, method=method)
-    # Both corrections are averages, and one table can have had more than its share.
+    # Both corrections are averages: one table can have had none of that luck, or more than its share.
+    uncorrected = moved(expected, validation.value, metric.range)
     worse = (expected.low if metric.higher_is_better else expected.high) - sign * (luck + 2 * evened)
-    return replace(widest(expected, Estimate(None, float(np.clip(worse, *metric.range)))), method=method)
+    return replace(
+        widest(widest(expected, uncorrected), Estimate(None, float(np.clip(worse, *metric.range)))), method=method
+    )
 
 
 def with_row_interval(pool: Pool, predictions: Predictions, over_folds: Estimate) -> Estimate:
