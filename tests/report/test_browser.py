@@ -71,7 +71,7 @@ def test_users_text_appears_exactly_and_is_never_markup(visit):
     assert {DOTTED, MARKUP, PRICED, QUOTED} <= set(page.locator("#data tbody th").all_text_contents())
     assert {PRICED, "constructor", "__proto__"} <= set(chart_text(page, "categories"))
     assert KOREAN in page.title()
-    page.locator("[data-chart=confusion] .mark-rect path").first.hover(position={"x": 20, "y": 20})
+    page.locator("[data-chart=confusion] .mark-rect path").first.hover(force=True)
     assert MARKUP in page.locator("#vg-tooltip-element").inner_text()
     assert page.locator("script").count() == 3
     assert "x" not in page.locator("b").all_text_contents()
@@ -180,7 +180,11 @@ def test_five_hundred_columns_stay_short_and_can_be_searched(visit):
 
 
 def test_fifty_classes_are_all_named_and_their_labels_do_not_collide(visit):
-    labels = visit("many_classes").page.locator("[data-chart=confusion] .role-axis-label").last.locator("text")
+    labels = (
+        visit("many_classes")
+        .page.locator("[data-chart=confusion] .role-axis-label")
+        .last.locator("text", has_text="kind")
+    )
     boxes = sorted(
         labels.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())"), key=lambda box: box["y"]
     )

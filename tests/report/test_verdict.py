@@ -59,7 +59,7 @@ def test_only_a_tested_model_without_warnings_gets_a_yes():
     assert verdict_of("run", {**content, "findings": [finding("warning")]}).headline.startswith("With care.")
     assert verdict_of("run", {**content, "findings": [finding("critical")]}).headline.startswith("Not yet.")
     assert verdict_of("run", {**content, "requirements": [{"met": False}]}).headline.startswith("No.")
-    assert verdict_of("run", {**content, "test": None}).tone == "warning"
+    assert verdict_of("run", {**content, "test": None}).headline.endswith("has not been tested.")
 
 
 def test_a_lead_that_the_test_does_not_confirm_is_no_yes():
@@ -74,6 +74,12 @@ def test_a_real_but_slight_lead_is_no_yes():
     content = clean_run()
     content["test"]["metrics"]["roc_auc"] |= {"value": 0.54, "low": 0.53, "high": 0.55}
     assert "only a little better" in verdict_of("run", content).headline
+
+
+def test_a_model_that_is_mostly_wrong_is_no_yes():
+    content = clean_run()
+    content["test"]["metrics"]["accuracy"]["value"] = 0.04
+    assert "most of its answers are wrong" in verdict_of("run", content).headline
 
 
 def test_noise_is_headed_nothing_beats_the_baseline():

@@ -47,12 +47,10 @@ def _run(content: Record) -> Verdict:
         )
     sentences = [origin, test and in_plain_words(content["task"], test, content["positive"])]
     if winner["beats_baseline"]:
-        tone, headline = _answer(content, score, baseline, test.get("beats_baseline") if test else True)
+        tone, headline = _answer(content, score, baseline, test)
     else:
         tone, headline = "critical", say("No. Nothing beats the baseline.")
         sentences = [say("In validation, no candidate did clearly better than a guess that uses no columns.")]
-    if not test and tone == "good":
-        tone, headline = "warning", say("Probably, but it has not been tested.")
     tiles = [
         score_tile(heading, metric, score, baseline),
         _second_tile(content, test or {}, content["threshold"]),
@@ -62,28 +60,38 @@ def _run(content: Record) -> Verdict:
     return _verdict(content, subject, QUESTION, (tone, headline), sentences, tiles)
 
 
-def _answer(content: Record, score: Record, baseline: Record | None, beats: bool | None) -> tuple[Tone, str]:
-    """`beats` is the result of a paired test. Without one, the baseline must lie outside the score's interval."""
-    higher, bar = METRICS[content["metric"]].higher_is_better, value_of(baseline)
-    if score["value"] is not None and bar is not None and higher is not None:
-        sign, worst = (1, score["low"]) if higher else (-1, score["high"])
-        if sign * score["value"] <= sign * bar:
-            return "critical", say("No. It does not beat the baseline on these rows.")
-        beats = worst is not None and sign * worst > sign * bar if beats is None else beats
+def _answer(content: Record, score: Record, baseline: Record | None, judged: Record | None) -> tuple[Tone, str]:
+    """The first objection that holds. `judged` is None for a winner that beat the baseline in validation alone."""
+    higher, value, bar = METRICS[content["metric"]].higher_is_better, score["value"], value_of(baseline)
+    sign, comparable = 1 if higher else -1, None not in (value, bar, higher)
+    if comparable and sign * value <= sign * bar:
+        return "critical", say("No. It does not beat the baseline on these rows.")
     if not all(each["met"] for each in content["requirements"]):
         return "critical", say("No. It misses a requirement that you set.")
     if having(content["findings"], "critical"):
         return "critical", say("Not yet. A serious finding puts this score in doubt.")
-    if score["value"] is None or bar is None or higher is None:
+    if not comparable:
         return "warning", say("These figures cannot say whether it beats the baseline.")
-    if not beats:
+    if judged and not _clearly_ahead(judged["beats_baseline"], score["low" if higher else "high"], bar, sign):
         return "warning", say("Not on this evidence. Its lead over the baseline could be chance.")
     perfect = perfect_score(content["metric"])
-    if perfect is not None and abs(score["value"] - bar) < SLIGHT_GAIN * abs(perfect - bar):
+    if perfect is not None and abs(value - bar) < SLIGHT_GAIN * abs(perfect - bar):
         return "warning", say("With care. It is only a little better than the baseline.")
+    if not judged:
+        return "warning", say("Perhaps. It beats the baseline, but has not been tested.")
+    accuracy = value_of(judged["metrics"].get("accuracy"))
+    if accuracy is not None and accuracy < 0.5:
+        return "warning", say("With care. It beats the baseline, but most of its answers are wrong.")
     if having(content["findings"], "warning"):
         return "warning", say("With care. It beats the baseline, but read the warnings.")
     return "good", say("Yes, if you can accept its errors. It beats the baseline.")
+
+
+def _clearly_ahead(paired_test: bool | None, worst_end: float | None, baseline: float, sign: int) -> bool:
+    """Where no paired test could be made, the baseline must lie outside the score's interval."""
+    if paired_test is not None:
+        return paired_test
+    return worst_end is not None and sign * worst_end > sign * baseline
 
 
 def _second_tile(content: Record, judged: Record, threshold: Record | None) -> Tile | None:
@@ -105,7 +113,7 @@ def _second_tile(content: Record, judged: Record, threshold: Record | None) -> T
 
 
 def _winner_tile(content: Record) -> Tile:
-    winner = content["winner"]
+    winner, tried = content["winner"], len(content["leaderboard"])
     excluded = [column["name"] for column in content["columns"] if column["role"] == "excluded"]
     notes = [
         say("Columns used: {count:,}.", count=columns_used(content)),
@@ -116,7 +124,10 @@ def _winner_tile(content: Record) -> Tile:
     if len(winner["members"]) > 1:
         notes.insert(0, say("A weighted average of {count} models.", count=len(winner["members"])))
     return Tile(
-        say("Winner"), winner["name"], say("chosen from {count:,} candidates", count=len(content["leaderboard"])), notes
+        say("Winner"),
+        winner["name"],
+        say("chosen from {count:,} candidates", count=tried) if tried > 1 else None,
+        notes,
     )
 
 
@@ -125,7 +136,7 @@ def _score(content: Record) -> Verdict:
     best = models[0]
     score = best["metrics"].get(metric) or {"value": None, "reason": say("It does not apply to these predictions.")}
     own = [each for each in content["requirements"] if each.get("model") in (None, best["name"])]
-    answer = _answer({**content, "requirements": own}, score, best["baseline"], best.get("beats_baseline"))
+    answer = _answer({**content, "requirements": own}, score, best["baseline"], best)
     heading = say("{metric} on {rows:,} rows", metric=METRICS[metric].title, rows=content["rows"]["scored"])
     sentences = [
         _lead(content, best["name"], models[1]["name"]) if len(models) > 1 else None,

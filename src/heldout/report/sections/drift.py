@@ -75,21 +75,25 @@ def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
     if not columns:
         return None
     rows = [
-        row
+        {
+            "column": column["name"],
+            "value": label,
+            "side": side,
+            "share": share,
+            "recent": key == "recent",
+            "panel": place,
+        }
         for place, column in enumerate(columns)
-        for row in draw.rows_of(column["shares"], column=column["name"], panel=place)
+        for key, side in (("reference", reference), ("recent", recent))
+        for label, share in zip(column["shares"]["labels"], column["shares"][key], strict=True)
     ]
-    x = draw.amount("recent", None, {"format": "~%", "tickCount": 3})
-    y = draw.names("labels", labelLimit=110, minExtent=116)
-    scale = {"domain": [reference, recent], "range": [draw.INK, draw.SKY]}
-    bars = draw.mark("bar", {"height": {"band": 0.7}}, x=x, y=y, color={"datum": recent, "scale": scale})
-    ticks = draw.mark(
-        "tick",
-        {"thickness": 2.5, "size": 13, "opacity": 1},
-        x={**x, "field": "reference"},
-        y=y,
-        color={"datum": reference},
-    )
+    at = {
+        "x": draw.amount("share", None, {"format": "~%", "tickCount": 3}),
+        "y": draw.names("value", labelLimit=110, minExtent=116),
+        "color": draw.keyed("side", (reference, recent), (draw.INK, draw.SKY)),
+    }
+    bars = draw.mark("bar", {"height": {"band": 0.7}}, "datum.recent", **at)
+    ticks = draw.mark("tick", {"thickness": 2.5, "size": 13, "opacity": 1}, "!datum.recent", **at)
     panels = [
         draw.panel(place, column["name"], 15 * len(column["shares"]["labels"]), bars, ticks)
         for place, column in enumerate(columns)
@@ -102,7 +106,7 @@ def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
         before=percent(first["reference"]),
         after=percent(first["recent"]),
     )
-    fields = {"column": COLUMN, "labels": say("Value"), "reference": reference, "recent": recent}
+    fields = {"column": COLUMN, "value": say("Value"), "side": say("Rows"), "share": say("Share")}
     drawing = draw.panels(panels, 120)
     return Chart("drift_shares", say("The columns that changed most"), caption, fields, rows, drawing, wide=True)
 
