@@ -15,6 +15,7 @@ from heldout.metrics.predictions import Predictions
 from heldout.metrics.ranking import Ranking, Steps, spaced
 
 CHUNK = 32_768  # rows whose intermediate arrays stay in the processor's cache
+BLAS_PIECE = 8192
 NUDGE = 1e-40  # f(x + i * NUDGE).imag / NUDGE is the derivative of f, exact at any scale of x
 RANK_BINS = 64
 
@@ -34,6 +35,14 @@ def chunks(rows: int) -> Iterator[slice]:
 def dot(left: Array, right: Array) -> Any:
     """Sum of products along the last axis. Unlike BLAS, it gives the same digits with any number of threads."""
     return np.einsum("...i,...i->...", left, right)
+
+
+def _sum_of_squares(values: Floats) -> Any:
+    """BLAS is twice as quick as `dot`, and keeps to one thread on pieces this short."""
+    if len(values) == CHUNK:
+        pieces = values.reshape(-1, BLAS_PIECE)
+        return sum(np.vecdot(pieces, pieces).tolist(), np.float64(0))
+    return values @ values if len(values) <= BLAS_PIECE else dot(values, values)
 
 
 def _weighted(values: Floats, weight: Floats | None) -> Influence:
@@ -147,7 +156,7 @@ class Sums:
                 if weight is not None:
                     sums.append(dot(weight, values**power))
                 else:
-                    sums.append(dot(values, values) if power == 2 else np.einsum("i->", values))
+                    sums.append(_sum_of_squares(values) if power == 2 else np.einsum("i->", values))
         return sums
 
     def values(self, predictions: Predictions, weight: Array | None) -> Array:
