@@ -56,7 +56,7 @@ def _run(content: Record) -> Verdict:
         _second_tile(content, test or {}, content["threshold"]),
         _winner_tile(content),
     ]
-    subject = say('{source}: predicting "{target}"', source=content["source"], target=content["target"])
+    subject = say('Predicting "{target}" from {source}', source=content["source"], target=content["target"])
     return _verdict(content, subject, QUESTION, (tone, headline), sentences, tiles)
 
 
@@ -152,7 +152,7 @@ def _score(content: Record) -> Verdict:
         _second_tile(content, best, best["threshold"]),
         Tile(say("Model"), best["name"], of, [content["positive_reason"] or content["task_reason"]]),
     ]
-    subject = say('{source}: predictions of "{target}"', source=content["source"], target=content["target"])
+    subject = say('Predictions of "{target}" in {source}', source=content["source"], target=content["target"])
     return _verdict(content, subject, QUESTION, answer, sentences, tiles)
 
 
@@ -189,7 +189,14 @@ def _explore(content: Record) -> Verdict:
         Tile(say("Columns"), count(len(columns)), say("numeric: {count:,}", count=numbers)),
         Tile(say("Blank cells"), percent(blank), say("columns with blanks: {count:,}", count=holed)),
     ]
-    return _verdict(content, content["source"], say("Is this table ready to learn from?"), answer, sentences, tiles)
+    return _verdict(
+        content,
+        say("A look at {source}", source=content["source"]),
+        say("Is this table ready to learn from?"),
+        answer,
+        sentences,
+        tiles,
+    )
 
 
 def _drift(content: Record) -> Verdict:
@@ -220,7 +227,7 @@ def _drift(content: Record) -> Verdict:
     if auc := classifier_auc(content):
         meaning = say("How well a model can tell the two apart: 0.5 is not at all, 1 is always.")
         tiles.append(Tile(say("Telling them apart (AUC)"), number(auc["value"]), interval(auc), [meaning]))
-    subject = say("{recent} against {reference}", recent=content["source"], reference=content["reference"])
+    subject = say("Comparing {recent} with {reference}", recent=content["source"], reference=content["reference"])
     return _verdict(content, subject, say("Do the recent rows look like the reference rows?"), answer, sentences, tiles)
 
 

@@ -20,7 +20,7 @@ def number(value: float | None) -> str:
     if size >= 1e12 or 0 < size < 0.01:
         return f"{value:.3g}"
     if size >= 1000 or value == int(value):
-        return f"{value:,.0f}" if size >= 10_000 else f"{value:.0f}"  # a year takes no comma
+        return f"{value:.0f}" if 1000 <= value < 2200 else f"{value:,.0f}"  # what may be a year takes no comma
     decimals = 1 if size >= 100 else 2 if size >= 1 else 3
     while size < 1 and round(size, decimals) == 1:
         decimals += 1

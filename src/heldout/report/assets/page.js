@@ -26,7 +26,7 @@ function longestKey(part) {
 
 function fitted(chart, width) {
   const spec = structuredClone({ config: page.theme, data: { values: chart.rows }, padding: 2, ...chart.drawing });
-  spec.config.axisY.labelLimit = Math.min(280, width * 0.36);
+  spec.config.axisY.labelLimit = Math.min(360, width * 0.36);
   const entry = Math.min(260, width * 0.45, 7 * longestKey(chart.drawing));
   Object.assign(spec.config.legend, { labelLimit: entry + 24, columns: Math.max(1, Math.floor((width - 40) / (entry + 30))) });
   if (!spec.concat) return { height: 250, ...spec, width: width - 4, autosize: { type: "fit-x", contains: "padding" } };

@@ -1,6 +1,7 @@
 """The candidates of a run: how they compare, how they fit and what the winner relies on."""
 
 import math
+from collections.abc import Iterator
 
 from heldout.arrays import Record
 from heldout.messages import listing, say
@@ -75,6 +76,15 @@ def _window(rows: list[Record], content: Record) -> Record:
     return {"domainMin" if sign > 0 else "domainMax": sign * end, "padding": 10, "nice": False}
 
 
+def _beyond(window: Record, y: Record) -> Iterator[Record]:
+    """Write a score that lies off the chart at its edge."""
+    for end, side, x, text in (("domainMin", "<", 4, "'◂ ' + {}"), ("domainMax", ">", "width", "{} + ' ▸'")):
+        if end in window:
+            words = {"expr": text.format("format(datum.validation, '.3~r')")}
+            style = {"x": x, "align": "left" if side == "<" else "right", "dy": -6, "color": draw.MUTED, "text": words}
+            yield draw.mark("text", style, f"datum.validation {side} {window[end]}", y=y)
+
+
 def baseline_of(content: Record) -> Record | None:
     """The baseline's validation score."""
     return next((row["validation"] for row in content["leaderboard"] if row["family"] == "baseline"), None)
@@ -120,6 +130,7 @@ def _leaderboard(content: Record) -> Chart:
             shape={"datum": TRAINING},
         ),
         draw.mark("point", {"size": 120, **clip}, x=x, y=y, color=colour, shape=shape),
+        *_beyond(window, y),
         **draw.bands(len(rows), 26),
     )
     tied = sum(row["tied_with_best"] for row in scored[1:])
@@ -132,12 +143,7 @@ def _leaderboard(content: Record) -> Chart:
             tied=tied,
         ),
         say("A training score far better than the validation score means that a model memorises its rows."),
-        say(
-            "The worst scores lie off the chart; the baseline's is {value}.",
-            value=number(value_of(baseline_of(content))),
-        )
-        if window
-        else None,
+        say("Scores far behind the rest are written at the edge.") if window else None,
     )
     fields = {
         "model": say("Model"),
@@ -223,7 +229,7 @@ def _learning_curve(content: Record) -> Chart | None:
     before, last = points[-2:]
     caption = say(
         "From {fewer:,} to {more:,} rows the validation score went from {before} to {after}. "
-        "More rows help only while that line keeps improving.",
+        "More rows help only while it improves. Go by the slope: the curve may rest on a single split.",
         fewer=before["rows"],
         more=last["rows"],
         before=number(value_of(before["validation"])),
