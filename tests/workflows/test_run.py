@@ -131,6 +131,28 @@ def test_a_threshold_metric_is_validated_at_thresholds_chosen_on_other_rows(metr
     assert np.mean([each["threshold"][metric] - each["winner"]["validation"]["value"] for each in results]) > 0
 
 
+def test_the_baseline_makes_the_better_of_its_two_guesses():
+    frame = table(signal=0).with_columns(y=pl.col("y").replace({"yes": "no", "no": "yes"}))
+    share = (frame["y"] == "yes").mean()
+    result = heldout.run(frame, "y", metric="f1", model="linear").to_dict()
+    assert result["test"]["baseline"]["value"] == pytest.approx(2 * share / (1 + share), abs=0.01)
+    assert not result["winner"]["beats_baseline"]
+    assert result["test"]["metrics"]["f1"]["value"] == result["test"]["baseline"]["value"]
+
+
+def test_a_cost_matrix_decides_among_many_classes():
+    frame = table("multiclass", 400)
+    free, costly = (
+        heldout.run(frame, "y", model="linear", profit=profit)
+        for profit in (None, "mid->low=-9,mid->high=-9,low->mid=-1,high->mid=-1")
+    )
+    counts = [(each.model.predict(frame)["prediction"] == "mid").sum() for each in (free, costly)]
+    assert counts[1] > 1.5 * counts[0]
+    assert (costly.test_predictions["prediction"] == "mid").sum() == np.sum(
+        costly.to_dict()["test"]["confusion"]["counts"], axis=0
+    )[2]
+
+
 def test_nested_validation_repeats_the_search_without_each_outer_fold():
     options = {"model": ["linear", "tree:depth=2"], "folds": 3, "repeats": 1}
     result = heldout.run(table("regression"), "y", validation="nested", **options).to_dict()

@@ -55,7 +55,10 @@ def fit_verdict(
     """The verdict in words, its remedy, and the finding that goes with them. `curve` is the learning curve."""
     if fit == "good":
         message = say(
-            "The winner scores about as well on validation rows as on its own: it neither underfits nor overfits."
+            "The winner scores {train:.4g} on its own training rows and {validation:.4g} on validation rows. "
+            "Beside its lead on the baseline that gap is modest: it neither underfits nor overfits.",
+            train=train,
+            validation=validation,
         )
         return message, say("Nothing needs mending. A better score most likely needs more telling columns."), []
     if fit == "underfit":

@@ -105,7 +105,7 @@ def fit_lightgbm(sample: Sample, settings: Settings, control: Control, **extra: 
         "bagging_freq": 1,
         "lambda_l2": settings["penalty"],
         "extra_trees": bool(settings["random_cuts"]),
-        "max_bin": settings["bins"] or (1023 if rows > 2000 and sample.matrix.size < 2_000_000 else 255),
+        "max_bin": settings["bins"] or _bins(*sample.matrix.shape),
         "max_cat_to_onehot": settings["one_hot"],
         "min_data_in_bin": 1 if rows < 500 else 3,
         "bin_construct_sample_cnt": 50_000,
@@ -183,6 +183,13 @@ def _grow(
         if control.enough():
             break
     return max(best, 1)
+
+
+def _bins(rows: int, columns: int) -> int:
+    """Fine bins pay on a table of middling size. On a wide one, searching the bins costs more than filling them."""
+    if columns > 200:
+        return int(np.clip(rows // 100, 15, 127))
+    return 1023 if rows > 2000 and rows * columns < 2_000_000 else 255
 
 
 def _stopping_split(sample: Sample, settings: Settings, control: Control) -> Split | None:

@@ -98,12 +98,14 @@ def entry_of(pool: Pool, candidate: Candidate, trials: Sequence[Trial]) -> Entry
     if error := next((trial.error for trial in trials if trial.error), None):
         return Entry(candidate.name, candidate, Estimate(None, reason=error), trials, error=error)
     measured = [trial.train for trial in trials if np.isfinite(trial.train)]
-    entry = _scored(pool, candidate.name, np.concatenate([trial.score for trial in trials]))
+    score = np.concatenate([trial.score for trial in trials])
+    guessing = candidate.family.name == "baseline"
+    entry = _scored(pool, candidate.name, pool.objective.guessed(score) if guessing else pool.predictions(score))
+    measured = [entry.value] if guessing and pool.objective.needs_threshold else measured
     return replace(entry, candidate=candidate, trials=trials, train=float(np.mean(measured)) if measured else np.nan)
 
 
-def _scored(pool: Pool, name: str, score: Floats) -> Entry:
-    predictions = pool.predictions(score)
+def _scored(pool: Pool, name: str, predictions: Predictions) -> Entry:
     values = pool.split_values(predictions)
     validation = pool.summary(predictions, values)
     error = None if validation.value is not None else validation.reason or say("The metric is undefined.")
@@ -113,7 +115,7 @@ def _scored(pool: Pool, name: str, score: Floats) -> Entry:
 def _blend(pool: Pool, singles: Sequence[Entry], errors: Floats) -> list[Entry]:
     weights, score = fit_blend(pool, [entry.score for entry in singles], errors)
     parts = [(float(weights[index]), singles[index]) for index in np.argsort(-weights, kind="stable") if weights[index]]
-    entry = _scored(pool, BLEND, score)
+    entry = _scored(pool, BLEND, pool.predictions(score))
     if len(parts) < 2 or entry.error:
         return []
     return [replace(entry, parts=parts, train=sum(weight * member.train for weight, member in parts))]

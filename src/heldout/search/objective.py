@@ -45,6 +45,18 @@ class Objective:
             return predictions
         return replace(predictions, threshold=self.threshold(score, np.arange(len(score)) if rows is None else rows))
 
+    def guessed(self, score: Floats) -> Predictions:
+        """The baseline's scores as predictions. Its guess is the better of flagging every row and flagging none.
+
+        A metric that one of those makes perfect, such as recall, would leave nothing to beat: there the rule decides.
+        """
+        if not self.needs_threshold:
+            return self.at(score)
+        guesses = [replace(self.known, score=score, threshold=threshold) for threshold in (1.0, 0.0)]
+        best = max(guesses, key=lambda guess: self.merit(self.metric.value(guess)))
+        perfect = self.metric.range[1 if self.metric.higher_is_better else 0]
+        return self.at(score) if self.metric.value(best) == perfect else best
+
     def crossed(self, score: Floats, chunk: Integers, teachers: Array) -> Predictions:
         """Scores as predictions, each chunk at a threshold chosen on the chunks that `teachers` names for it."""
         predictions = replace(self.known, score=score)

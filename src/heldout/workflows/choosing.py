@@ -176,6 +176,8 @@ def _finish(fitted: Fitted, board: Board, setup: Setup, options: RunOptions) -> 
     if len(pool.repeats) > 1 and rows.sampling.group is None:
         # The repeats of one row are no fresh evidence, so they are resampled together.
         rows = replace(rows, sampling=replace(rows.sampling, group=pool.rows))
+    if board.winner is board.baseline and pool.objective.needs_threshold:
+        options = replace(options, threshold=min(pool.objective.guessed(score).threshold, 1.0))
     threshold, thresholds = decide(rows, score, setup.target, options, "youden")
     return replace(fitted, threshold=cutoff(threshold)), score, {"threshold": threshold, "thresholds": thresholds}
 

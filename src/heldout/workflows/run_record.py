@@ -44,10 +44,12 @@ def winner_record(choice: Choice, rows_per_column: float) -> tuple[Record, list[
         "members": [{"name": entry.name, "weight": weight} for weight, entry in winner.members],
     }
     # That nothing beats the baseline says all that a finding on its fit would.
-    return record, findings if board.beats_baseline or fit == "overfit" else []
+    return record, findings if board.beats_baseline else []
 
 
 def _fit(board: Board, entry: Entry) -> Fit:
+    if entry is board.baseline:
+        return "underfit"
     return judge_fit(
         board.pool.objective.metric,
         entry.train,

@@ -59,7 +59,9 @@ def _against_baseline(rows: Rows, score: Floats, setup: Setup, choice: Choice, s
     objective, target = choice.board.pool.objective, setup.target
     known = setup.train.rows
     assert known is not None
-    threshold = objective.at(baseline_score(known.truth, known.weight, target, len(objective.known.truth))).threshold
+    threshold = objective.guessed(
+        baseline_score(known.truth, known.weight, target, len(objective.known.truth))
+    ).threshold
     guess = rows.predictions(baseline_score(known.truth, known.weight, target, len(score)), target, threshold, 0)
     winner = rows.predictions(score, target, choice.fitted.threshold)
     lead = compare(objective.metric, winner, guess, rows.sampling).difference
