@@ -1,7 +1,8 @@
 """Sentences that reach a result or a report, and their translations.
 
 The English catalogue is the set of literals passed to `say`. Every other language is a folder of TOML files
-beside this module that maps those literals to its own.
+beside this module that maps those literals to its own. The Korean text is model-translated. Its sentences put a noun
+between a placeholder and a particle, because the particle's form depends on the sound before it.
 """
 
 from functools import cache
