@@ -3,11 +3,12 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from heldout.checks.drift.significance import chi_squared_p, compare_levels, compare_ordered, fisher_p
+from heldout.checks.drift.summary import count_cells, summarise
 from scipy import stats
 
 import heldout
-from heldout.checks.drift import compare_summary, count_cells, summarise
-from heldout.checks.drift_tests import chi_squared_p, compare_levels, compare_ordered, fisher_p
+from heldout.checks.drift import compare_summary
 from heldout.tables.table import Column
 
 

@@ -4,11 +4,11 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 import pytest
+from heldout.checks.profile.relations import association, correlations
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import heldout
-from heldout.checks.profile_relations import association, correlations
 
 RNG = np.random.default_rng(0)
 SKEWED = RNG.lognormal(0, 0.7, 500)

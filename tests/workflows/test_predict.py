@@ -104,7 +104,7 @@ def test_batches_add_up_to_the_whole(model, files, monkeypatch):
     expected = write_predictions(*files, whole)
     table = next(read_batches(files[1], ReadOptions(), (*model.fitted.features, *model.fitted.identifiers)))
     batches = [replace(table, frame=each) for each in table.frame.iter_slices(70)]
-    monkeypatch.setattr("heldout.workflows.predicting.read_batches", lambda *_: iter(batches))
+    monkeypatch.setattr("heldout.workflows.model.predicting.read_batches", lambda *_: iter(batches))
     assert write_predictions(*files, pieces) == expected
     assert pieces.getvalue() == whole.getvalue()
 

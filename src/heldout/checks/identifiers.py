@@ -8,7 +8,7 @@ import polars as pl
 
 from heldout.arrays import Array, Integers
 from heldout.checks.names import says_key, says_subject
-from heldout.checks.structure_signals import Signals, likeness, trend
+from heldout.checks.structure.signals import Signals, likeness, trend
 from heldout.checks.values import evenly, is_flat, ranks_of
 from heldout.findings import Finding, Rule
 

@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass, replace
 
 from heldout.arrays import Floats, Record
-from heldout.checks.drift import summarise
+from heldout.checks.drift.summary import summarise
 from heldout.errors import InputError
 from heldout.features.encoder import Encoder, learn_encoder
 from heldout.features.sample import Sample
@@ -33,7 +33,8 @@ from heldout.search.runner import Clock, Runner
 from heldout.search.selection import Search
 from heldout.search.slices import weakest_slices
 from heldout.search.workbench import Workbench
-from heldout.workflows.judging import DEFAULT_METRIC, cutoff, decide
+from heldout.workflows.judging import DEFAULT_METRIC
+from heldout.workflows.judging.decision import cutoff, decide
 from heldout.workflows.progress import notify, progress
 from heldout.workflows.setup import Setup
 

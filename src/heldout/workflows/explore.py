@@ -11,7 +11,7 @@ from heldout.arrays import Array
 from heldout.checks.copies import COPIES, find_originals, first_alike
 from heldout.checks.identifiers import IDENTIFIER, SCREENS, screen
 from heldout.checks.profile import profile
-from heldout.checks.profile_findings import profile_findings
+from heldout.checks.profile.findings import profile_findings
 from heldout.errors import InputError
 from heldout.findings import Finding, worst_first
 from heldout.messages import say
@@ -22,15 +22,15 @@ from heldout.report.bundle import prefetch
 from heldout.tables.reading import read_table
 from heldout.tables.table import Column, Table, match_column
 from heldout.tables.target import Target, infer_target
-from heldout.workflows.judging import imbalance_findings
+from heldout.workflows.judging.findings import imbalance_findings
 from heldout.workflows.outputs import claim
 from heldout.workflows.progress import progress
 from heldout.workflows.provenance import provenance
 from heldout.workflows.result import Result
 from heldout.workflows.setup import NO_TARGET
-from heldout.workflows.setup_features import bounded_findings, choose_features
-from heldout.workflows.setup_roles import read_roles
-from heldout.workflows.setup_ties import find_ties
+from heldout.workflows.setup.features import bounded_findings, choose_features
+from heldout.workflows.setup.roles import read_roles
+from heldout.workflows.setup.ties import find_ties
 
 Checked = tuple[dict[str, str], list[Finding]]  # why a run would leave out each column, and its findings
 

@@ -10,7 +10,7 @@ from heldout.errors import InputError
 from heldout.options.base import takes
 from heldout.options.predicting import PredictOptions
 from heldout.workflows.model import Model, load
-from heldout.workflows.predicting import Predicting
+from heldout.workflows.model.predicting import Predicting
 from heldout.workflows.progress import notify
 
 

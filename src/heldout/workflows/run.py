@@ -18,7 +18,8 @@ from heldout.search.runner import Clock
 from heldout.search.trial import Trial
 from heldout.tables.reading import read_table
 from heldout.workflows.choosing import Choice, choose
-from heldout.workflows.judging import chart_data, requirements
+from heldout.workflows.judging.charts import chart_data
+from heldout.workflows.judging.requirements import requirements
 from heldout.workflows.outputs import RUN_FILES, claim, state_folder
 from heldout.workflows.progress import progress
 from heldout.workflows.provenance import LIBRARIES, option_words, provenance

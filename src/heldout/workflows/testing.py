@@ -15,7 +15,8 @@ from heldout.models.conformal import Conformal
 from heldout.models.linear import Linear
 from heldout.options.running import RunOptions
 from heldout.workflows.choosing import Choice
-from heldout.workflows.judging import Rows, baseline_score, judge
+from heldout.workflows.judging import baseline_score, judge
+from heldout.workflows.judging.rows import Rows
 from heldout.workflows.setup import Setup
 
 COVERAGE_LEVEL = 0.9

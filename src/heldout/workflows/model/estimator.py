@@ -11,7 +11,7 @@ from heldout.errors import InputError
 from heldout.models.fitted import Fitted
 from heldout.options.reading import ReadOptions
 from heldout.tables.reading import read_table
-from heldout.workflows.predicting import require_columns
+from heldout.workflows.model.predicting import require_columns
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]

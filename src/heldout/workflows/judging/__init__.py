@@ -15,28 +15,12 @@ from heldout.metrics.records import METRICS
 from heldout.metrics.thresholds import parse_rule
 from heldout.options.judging import JudgeOptions
 from heldout.tables.target import Target
-from heldout.workflows.judging_charts import chart_data
-from heldout.workflows.judging_decision import confusion_record, cutoff, decide
-from heldout.workflows.judging_findings import imbalance_findings, prediction_findings
-from heldout.workflows.judging_payoffs import parse_payoffs, payoff_columns
-from heldout.workflows.judging_requirements import check_requirement, requirements
-from heldout.workflows.judging_rows import Rows, gather
-from heldout.workflows.judging_slices import segments
-
-__all__ = [
-    "DEFAULT_METRIC",
-    "Rows",
-    "baseline_score",
-    "chart_data",
-    "check_options",
-    "cutoff",
-    "decide",
-    "gather",
-    "imbalance_findings",
-    "judge",
-    "payoff_columns",
-    "requirements",
-]
+from heldout.workflows.judging.decision import confusion_record
+from heldout.workflows.judging.findings import prediction_findings
+from heldout.workflows.judging.payoffs import parse_payoffs
+from heldout.workflows.judging.requirements import check_requirement
+from heldout.workflows.judging.rows import Rows
+from heldout.workflows.judging.slices import segments
 
 DEFAULT_METRIC = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}
 

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array, Floats, Record
-from heldout.checks.profile_columns import chart, describe
-from heldout.checks.profile_relations import association, correlations
+from heldout.checks.profile.columns import chart, describe
+from heldout.checks.profile.relations import association, correlations
 from heldout.checks.values import numbers_of, ranks_of
 from heldout.features.sample import some_rows
 from heldout.tables.table import Column

@@ -12,7 +12,7 @@ from heldout.metrics.predictions import Predictions, Sampling, pick, pick_payoff
 from heldout.options.judging import JudgeOptions
 from heldout.tables.table import match_column
 from heldout.tables.target import Target, numbers_of
-from heldout.workflows.judging_payoffs import payoffs_of
+from heldout.workflows.judging.payoffs import payoffs_of
 
 
 @dataclass(frozen=True, eq=False)

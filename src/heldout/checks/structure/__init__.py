@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array, Floats
-from heldout.checks.structure_groups import find_group, group_codes
-from heldout.checks.structure_signals import Signals
-from heldout.checks.structure_time import dated_columns, find_time
+from heldout.checks.structure.groups import find_group, group_codes
+from heldout.checks.structure.signals import Signals
+from heldout.checks.structure.time import dated_columns, find_time
 from heldout.findings import Finding, Rule
 
 ROW_ORDER = Rule(

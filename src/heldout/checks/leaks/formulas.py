@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from heldout.arrays import Floats
-from heldout.checks.leaks_probe import Probe
-from heldout.checks.leaks_single import Found
+from heldout.checks.leaks.probe import Probe
+from heldout.checks.leaks.single import Found
 from heldout.checks.values import evenly
 
 TRIAL_TERMS, MOST_TERMS = 12, 40

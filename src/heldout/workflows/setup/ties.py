@@ -9,13 +9,13 @@ from heldout.arrays import Array, Integers
 from heldout.checks.copies import COPIES, find_originals, first_alike, tie
 from heldout.checks.identifiers import IDENTIFIER, screen
 from heldout.checks.structure import Structure, find_structure
-from heldout.checks.structure_groups import group_codes
-from heldout.checks.structure_time import time_values
+from heldout.checks.structure.groups import group_codes
+from heldout.checks.structure.time import time_values
 from heldout.checks.values import codes_of
 from heldout.findings import Finding, Rule
 from heldout.options.splitting import SplitOptions
 from heldout.splits.layout import Layout
-from heldout.workflows.setup_roles import Roles, is_off
+from heldout.workflows.setup.roles import Roles, is_off
 
 NO_TIME = Rule(
     code="time_missing",

@@ -9,8 +9,8 @@ import polars as pl
 
 from heldout.arrays import Integers, Record
 from heldout.checks.balance import Supply, check_supply
-from heldout.checks.structure_groups import group_codes
-from heldout.checks.structure_time import time_values
+from heldout.checks.structure.groups import group_codes
+from heldout.checks.structure.time import time_values
 from heldout.checks.values import codes_of, evenly
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
@@ -21,12 +21,14 @@ from heldout.splits.design import Design
 from heldout.splits.layout import Layout, Split
 from heldout.tables.table import Column, Table
 from heldout.tables.target import Target, infer_target
-from heldout.workflows.judging import Rows, check_options, gather, imbalance_findings
-from heldout.workflows.setup_design import choose_design, put_test_aside
-from heldout.workflows.setup_features import choose_features
-from heldout.workflows.setup_roles import Roles, column_records, read_roles
-from heldout.workflows.setup_test_file import read_test_file
-from heldout.workflows.setup_ties import Ties, find_ties
+from heldout.workflows.judging import check_options
+from heldout.workflows.judging.findings import imbalance_findings
+from heldout.workflows.judging.rows import Rows, gather
+from heldout.workflows.setup.design import choose_design, put_test_aside
+from heldout.workflows.setup.features import choose_features
+from heldout.workflows.setup.roles import Roles, column_records, read_roles
+from heldout.workflows.setup.test_file import read_test_file
+from heldout.workflows.setup.ties import Ties, find_ties
 
 NO_TARGET = Rule(
     code="target_missing",

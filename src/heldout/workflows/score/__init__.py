@@ -23,14 +23,16 @@ from heldout.options.judging import ScoreOptions
 from heldout.tables.reading import read_table
 from heldout.tables.table import Table, match_column
 from heldout.tables.target import Target
-from heldout.workflows import judging
-from heldout.workflows.judging_decision import rule_records
-from heldout.workflows.judging_requirements import parse_requirement
-from heldout.workflows.judging_rows import Rows
+from heldout.workflows.judging import DEFAULT_METRIC, baseline_score, check_options, verdict
+from heldout.workflows.judging.charts import chart_data
+from heldout.workflows.judging.decision import cutoff, rule_records
+from heldout.workflows.judging.payoffs import payoff_columns
+from heldout.workflows.judging.requirements import parse_requirement, requirements
+from heldout.workflows.judging.rows import Rows, gather
 from heldout.workflows.outputs import claim
 from heldout.workflows.provenance import provenance
 from heldout.workflows.result import Result
-from heldout.workflows.score_models import Columns, Output, find_columns, find_target, read_outputs
+from heldout.workflows.score.inputs import Columns, Output, find_columns, find_target, read_outputs
 
 ROWS_SKIPPED = Rule(
     code="rows_skipped",
@@ -71,10 +73,10 @@ def _scored(source: Table, settings: ScoreOptions) -> Result:
     columns = find_columns(source.frame.columns, settings)
     frame, numbers, findings = _complete_rows(source, columns)
     target = find_target(frame, columns, settings)
-    judging.check_options(settings, target)
+    check_options(settings, target)
     asked = _asked(settings, target)
     design = {role: _role(frame, settings, role) for role in ("group", "time", "weight")}
-    rows = judging.gather(frame, target, settings, design["group"], design["time"], numbers)
+    rows = gather(frame, target, settings, design["group"], design["time"], numbers)
     outputs = read_outputs(frame, columns, target, numbers)
     outputs = [replace(each, values=rows.weighing(each.values)[1]) for each in outputs]
     rows = rows.weighing(numbers)[0]
@@ -107,20 +109,18 @@ def _scored(source: Table, settings: ScoreOptions) -> Result:
         "models": models,
         "comparisons": list(_comparisons(predictions, rows, asked)),
         "requirements": [
-            {**each, "model": model["name"]}
-            for model in models
-            for each in judging.requirements(settings, model["metrics"])
+            {**each, "model": model["name"]} for model in models for each in requirements(settings, model["metrics"])
         ],
         "findings": worst_first([*source.findings, *findings]),
         "provenance": provenance("score", [source], settings),
     }
 
     def details() -> Record:
-        cutoffs = [judging.cutoff(model["threshold"]) if model["threshold"] else 0.5 for model in models]
+        limits = [cutoff(model["threshold"]) if model["threshold"] else 0.5 for model in models]
         return {
             "models": {
-                output.name: judging.chart_data(rows, output.values, target, cutoff, model["thresholds"])
-                for output, model, cutoff in zip(outputs, models, cutoffs, strict=True)
+                output.name: chart_data(rows, output.values, target, limit, model["thresholds"])
+                for output, model, limit in zip(outputs, models, limits, strict=True)
             }
         }
 
@@ -137,7 +137,7 @@ def _read(table: Any, settings: ScoreOptions) -> Table:
             "--predicted for labels or numbers, or one --probability for each of many classes."
         )
     roles = [name for name in (settings.group, settings.time) if name not in (None, "none")]
-    amounts = [name.removeprefix("-") for name in judging.payoff_columns(settings.profit)]
+    amounts = [name.removeprefix("-") for name in payoff_columns(settings.profit)]
     wanted = [settings.truth, *predictions, *roles, settings.weight, *settings.slice, *amounts]
     return read_table(table, settings, only=[name for name in wanted if name is not None])
 
@@ -191,11 +191,11 @@ def _judged(
         default = 0.5 if output.kind == "probabilities" else "youden"
         rule = parse_rule(settings.threshold, rows.payoffs is not None, default)
         threshold, thresholds = rule_records(predictions, rows.sampling, rule, settings.seed)
-        predictions = predictions.at(judging.cutoff(threshold))
+        predictions = predictions.at(cutoff(threshold))
         findings += _flattery(threshold, rule.kind)
     if output.kind == "scores":
         findings.append(NOT_PROBABILITIES.found(low=float(output.values.min()), high=float(output.values.max())))
-    record, found = judging.verdict(predictions, rows, target, asked, settings.seed)
+    record, found = verdict(predictions, rows, target, asked, settings.seed)
     model = {"name": output.name, "kind": output.kind, **record, "threshold": threshold, "thresholds": thresholds}
     return model, predictions, [*found, *findings]
 
@@ -219,13 +219,13 @@ def _about(model: str, finding: Finding, models: int) -> Finding:
 
 def _headline(predictions: Sequence[Predictions]) -> Metric:
     """The task's usual metric, or accuracy when a model gives only labels."""
-    usual = METRICS[judging.DEFAULT_METRIC[predictions[0].task]]
+    usual = METRICS[DEFAULT_METRIC[predictions[0].task]]
     return METRICS["accuracy"] if any(unmet_need(usual, each) for each in predictions) else usual
 
 
 def _guess(metric: Metric, rows: Rows, target: Target) -> Predictions:
     """A model with no features. Where the threshold matters, it flags everybody or nobody, whichever scores better."""
-    guess = rows.predictions(judging.baseline_score(rows.truth, rows.weight, target, len(rows.truth)), target)
+    guess = rows.predictions(baseline_score(rows.truth, rows.weight, target, len(rows.truth)), target)
     if target.task != "binary" or metric.needs != "labels" or unmet_need(metric, guess):
         return guess
     sign = 1 if metric.higher_is_better else -1

@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Record
-from heldout.checks.drift import UNSEEN, compare_summary, count_cells, unseen_findings
+from heldout.checks.drift import UNSEEN, compare_summary, unseen_findings
+from heldout.checks.drift.summary import count_cells
 from heldout.errors import InputError
 from heldout.features.encoder import Unseen
 from heldout.findings import worst_first

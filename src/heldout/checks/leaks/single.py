@@ -6,7 +6,7 @@ from math import lgamma, log
 import numpy as np
 
 from heldout.arrays import Array, Floats, Integers, Record
-from heldout.checks.leaks_probe import Probe
+from heldout.checks.leaks.probe import Probe
 from heldout.checks.values import ranks_of
 
 Found = Iterator[tuple[list[str], Record]]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Record
-from heldout.checks.drift_summary import ascending, commonest
+from heldout.checks.drift.summary import ascending, commonest
 from heldout.checks.values import MICROSECONDS_PER_DAY, evenly
 from heldout.features.statistics import BOX_REACH, Z_REACH
 from heldout.tables.table import Column

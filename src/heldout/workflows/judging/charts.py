@@ -11,8 +11,8 @@ from heldout.metrics.predictions import Predictions
 from heldout.metrics.ranking import distinct
 from heldout.metrics.thresholds import falling, searchable, sweep
 from heldout.tables.target import Target
-from heldout.workflows.judging_decision import confusion_record
-from heldout.workflows.judging_rows import Rows
+from heldout.workflows.judging.decision import confusion_record
+from heldout.workflows.judging.rows import Rows
 
 CURVE_POINTS, EXPLORER_STEPS, BINS = 200, 250, 40
 CLASSES_SHOWN, POINTS_SHOWN, ERRORS_SHOWN, PERIODS = 8, 1000, 10, 50

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from heldout.checks.leaks_formulas import products, sums
-from heldout.checks.leaks_probe import Probe, probe_of
-from heldout.checks.leaks_single import FEWEST_ROWS, Found, determiners, indicators, recodings, strength, suspects
+from heldout.checks.leaks.formulas import products, sums
+from heldout.checks.leaks.probe import Probe, probe_of
+from heldout.checks.leaks.single import FEWEST_ROWS, Found, determiners, indicators, recodings, strength, suspects
 from heldout.findings import Finding, Rule
 from heldout.messages import listing
 from heldout.splits.layout import Layout

@@ -8,14 +8,14 @@ import polars as pl
 
 from heldout.arrays import Integers, Mask
 from heldout.checks.copies import find_originals
-from heldout.checks.structure_time import time_values
+from heldout.checks.structure.time import time_values
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
 from heldout.messages import listing, say
 from heldout.options.splitting import SplitOptions
 from heldout.tables.reading import read_table
 from heldout.tables.table import Table
-from heldout.workflows.setup_ties import Ties
+from heldout.workflows.setup.ties import Ties
 
 UNLABELLED = Rule(
     code="test_unlabelled",

@@ -8,16 +8,14 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Integers, Record
-from heldout.checks.drift_summary import count_cells, summarise
-from heldout.checks.drift_tests import compare_levels, compare_ordered, compare_share
-from heldout.checks.structure_groups import group_codes
+from heldout.checks.drift.significance import compare_levels, compare_ordered, compare_share
+from heldout.checks.drift.summary import count_cells, summarise
+from heldout.checks.structure.groups import group_codes
 from heldout.features.encoder import Unseen
 from heldout.findings import Finding, Rule
 from heldout.messages import listing, say
 from heldout.metrics.paired import holm
 from heldout.tables.table import Column
-
-__all__ = ["compare_summary", "compare_tables", "count_cells", "summarise", "unseen_findings"]
 
 DRIFT = Rule(
     code="drift",
@@ -71,7 +69,7 @@ def compare_tables(
     classifier_rows: int = QUICK_ROWS,
 ) -> tuple[Record, list[Finding]]:
     """Test each column, then all together. Rows of one `group` are no separate evidence, so one stands for them."""
-    from heldout.checks.drift_classifier import tell_apart
+    from heldout.checks.drift.classifier import tell_apart
 
     tables = [_one_per_group(table, group, seed) for table in (reference, recent)]
     summaries = summarise(tables[0], columns)

@@ -10,8 +10,8 @@ from heldout.errors import InputError
 from heldout.findings import Finding, Rule
 from heldout.messages import listing
 from heldout.splits.layout import Layout
-from heldout.workflows.setup_roles import Roles
-from heldout.workflows.setup_ties import Ties
+from heldout.workflows.setup.roles import Roles
+from heldout.workflows.setup.ties import Ties
 
 LAST_FEATURE = Rule(
     code="last_feature",

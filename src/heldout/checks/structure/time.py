@@ -8,7 +8,7 @@ import polars as pl
 
 from heldout.arrays import Floats, Integers
 from heldout.checks.names import ORIGIN, PERIOD, says_key, says_period, says_subject
-from heldout.checks.structure_signals import Likeness, Signals, is_rough, level_means, likeness, trend
+from heldout.checks.structure.signals import Likeness, Signals, is_rough, level_means, likeness, trend
 from heldout.checks.values import codes_of, numbers_of
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule

@@ -9,7 +9,7 @@ import polars as pl
 
 from heldout.arrays import Integers
 from heldout.checks.names import CATEGORY, PERIOD, says_key, says_period, says_subject
-from heldout.checks.structure_signals import UNLIKE, Likeness, Signals, is_rough, likeness
+from heldout.checks.structure.signals import UNLIKE, Likeness, Signals, is_rough, likeness
 from heldout.checks.values import codes_of, evenly, is_flat
 from heldout.findings import Finding, Rule
 

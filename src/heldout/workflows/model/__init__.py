@@ -11,11 +11,11 @@ from heldout.models.file import model_bytes, read_model
 from heldout.models.fitted import Fitted
 from heldout.options.base import takes
 from heldout.options.predicting import ModelOptions
+from heldout.workflows.model.predicting import Predicting
 from heldout.workflows.outputs import replacing
-from heldout.workflows.predicting import Predicting
 
 if TYPE_CHECKING:
-    from heldout.workflows.model_estimator import Classifier, Regressor
+    from heldout.workflows.model.estimator import Classifier, Regressor
 
 
 class Model:
@@ -51,7 +51,7 @@ class Model:
 
     def as_estimator(self) -> "Classifier | Regressor":
         """The model as a fitted scikit-learn estimator."""
-        from heldout.workflows.model_estimator import Classifier, Regressor
+        from heldout.workflows.model.estimator import Classifier, Regressor
 
         return (Regressor if self.fitted.target.task == "regression" else Classifier)(self.fitted)
 

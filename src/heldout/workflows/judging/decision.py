@@ -22,8 +22,8 @@ from heldout.metrics.thresholds import (
 )
 from heldout.options.judging import JudgeOptions
 from heldout.tables.target import Target
-from heldout.workflows.judging_payoffs import CELLS
-from heldout.workflows.judging_rows import Rows
+from heldout.workflows.judging.payoffs import CELLS
+from heldout.workflows.judging.rows import Rows
 
 TITLES = {
     "youden": say("Youden's index"),
