@@ -79,5 +79,18 @@ MAKERS = {
 
 
 @cache
+def dealt_with(name):
+    """A run that finds subjects, a time order or a leak by itself."""
+    rng = np.random.default_rng(7)
+    x, subject = rng.normal(size=400), np.arange(400) % 40
+    tables = {
+        "grouped": {"patient_id": [f"p{each}" for each in subject], "x": x, "y": x + 3 * rng.normal(size=40)[subject]},
+        "drifting": {"day": curve(400, dated=True)["day"], "x": x, "y": x + rng.normal(size=400).cumsum()},
+        "leaking": {"x": x + rng.normal(size=400), "z": 2 * x + 1, "y": x},
+    }
+    return heldout.run(tables[name], "y", **QUICK)
+
+
+@cache
 def result(name):
     return MAKERS[name]()

@@ -1,6 +1,7 @@
 """The verdict, as the terminal prints it, never flatters."""
 
 import copy
+import html
 import io
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from rich.console import Console
 
 import heldout
 from heldout.report.answers import verdict_of
+from heldout.report.page import render_page
 from heldout.report.terminal import print_summary
+from heldout.report.verdict import DEALT_WITH
 from heldout.report.words import number, percent
-from tests.report.results import KOREAN, MAKERS, MARKUP, STYLED, predictions, result
+from tests.report.results import KOREAN, MAKERS, MARKUP, STYLED, dealt_with, predictions, result
 
 
 def summary(kind, content, out=None):
@@ -24,8 +27,8 @@ def clean_run():
     return {**copy.deepcopy(result("binary").content), "findings": []}
 
 
-def finding(severity, message="Something is off."):
-    return {"severity": severity, "message": message, "remedy": "Mend it."}
+def finding(severity, message="Something is off.", code="other", **evidence):
+    return {"code": code, "evidence": evidence, "severity": severity, "message": message, "remedy": "Mend it."}
 
 
 def test_a_run_prints_what_a_reader_needs_to_act():
@@ -99,6 +102,45 @@ def test_every_serious_finding_is_on_the_first_screen():
     verdict = verdict_of("run", {**clean_run(), "findings": findings})
     assert (verdict.concerns, verdict.others) == (findings[:5], findings[5:])
     assert verdict.more.startswith("More warnings: 1.")
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "words"),
+    [
+        ("grouped", "group_found", "Each subject stays on one side"),
+        ("drifting", "time_found", "in time order"),
+        ("leaking", "leak_copy", "so it was left out"),
+    ],
+)
+def test_what_was_dealt_with_is_told_however_many_warnings_there_are(name, code, words):
+    made = dealt_with(name)
+    (found,) = (each for each in made.content["findings"] if each["code"] == code)
+    warnings = [finding("warning", f"Fault {place}.") for place in range(4)]
+    content = {**made.content, "findings": [*warnings, {**found, "severity": "info"}, finding("info")]}
+    assert words in found["message"]
+    assert summary("run", content).count(found["message"]) == 1
+    page = html.unescape(render_page("run", content, made.details, "en"))
+    assert page.count(found["remedy"]) == page[: page.index("<details>")].count(found["remedy"]) == 1
+    assert verdict_of("run", content).more == "More warnings: 1. Minor notes: 1."
+
+
+def test_copies_reach_the_first_screen_unless_they_are_few():
+    for rows, shown in ((1, 0), (50, 1)):
+        verdict = verdict_of("run", {**clean_run(), "findings": [finding("info", code="copies", rows=rows, total=500)]})
+        assert (verdict.tone, len(verdict.concerns), len(verdict.others)) == ("good", shown, 1 - shown)
+
+
+def test_every_code_that_counts_as_dealt_with_exists():
+    source = "".join(file.read_text("utf-8") for file in Path(heldout.__file__).parent.glob("checks/**/*.py"))
+    assert {code for code in DEALT_WITH if f'code="{code}"' not in source} == set()
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize("width", [40, 80])
+def test_no_line_of_a_summary_ends_in_padding(language, width):
+    console = Console(file=io.StringIO(), width=width)
+    print_summary(console, "run", result("binary").content, language, None)
+    assert [line for line in console.file.getvalue().splitlines() if line != line.rstrip()] == []
 
 
 def test_flipped_scores_get_a_no():

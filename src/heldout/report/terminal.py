@@ -24,6 +24,7 @@ _VISIBLE = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 16
 
 def print_summary(console: "Console", kind: str, content: Record, language: str, out: Path | None) -> None:
     """Print the first screen of the report, and where the rest is."""
+    from rich.console import Group
     from rich.table import Table
     from rich.text import Text
 
@@ -36,14 +37,22 @@ def print_summary(console: "Console", kind: str, content: Record, language: str,
     lines.add_column(overflow="fold")
     for label, style, line in _lines(verdict, content):
         lines.add_row(text(label, style), text(line))
-    console.print(text(verdict.subject, "dim"), end="\n\n")
-    console.print(text(verdict.question, "dim"))
-    console.print(text(verdict.headline, f"bold {COLOURS[verdict.tone]}"))
-    console.print(text(joined(*verdict.sentences)), end="\n\n")
-    console.print(lines)
-    console.print()
+    screen = Group(
+        text(verdict.subject, "dim"),
+        Text(),
+        text(verdict.question, "dim"),
+        text(verdict.headline, f"bold {COLOURS[verdict.tone]}"),
+        text(joined(*verdict.sentences)),
+        Text(),
+        lines,
+        Text(),
+    )
+    for segments in console.render_lines(screen, pad=False):
+        trimmed = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        trimmed.rstrip()  # Rich pads every cell to its column's width
+        console.print(trimmed, soft_wrap=True)
     if out is None:
-        console.print(text(say("Add --out FOLDER for the full report with its charts."), "dim"))
+        console.print(text(say("Add --out FOLDER for the full report with its charts."), "dim"), soft_wrap=True)
     else:
         console.print(text(say("Report: {path}", path=out / "report.html"), "bold"), soft_wrap=True)
 

@@ -11,6 +11,11 @@ from heldout.metrics.records import METRICS
 from heldout.report.words import NOTHING, joined, measure, number, percent, span, value_of
 
 MOST_CONCERNS = 3
+# What heldout dealt with unasked. It changes what the score means, so a reader must see it whatever its severity.
+DEALT_WITH = frozenset(
+    ("group_found", "time_found", "leak_copy", "leak_determines", "leak_indicators", "leak_sum", "leak_product")
+)
+FEW_COPIES = 0.01  # of the rows
 Tone = Literal["good", "info", "warning", "critical"]
 
 
@@ -59,14 +64,19 @@ class Verdict:
 
     @property
     def concerns(self) -> list[Record]:
-        """Every serious finding, and as many warnings as leave the first screen short."""
+        """Every serious finding, as many warnings as leave the screen short, and each kind that was dealt with."""
         serious = having(self.findings, "critical")
-        return serious + having(self.findings, "warning")[: max(0, MOST_CONCERNS - len(serious))]
+        shown = serious + having(self.findings, "warning")[: max(0, MOST_CONCERNS - len(serious))]
+        for finding in filter(_changes_the_score, self.findings):
+            if all(finding["code"] != each["code"] for each in shown):
+                shown.append(finding)
+        return shown
 
     @property
     def others(self) -> Sequence[Record]:
-        """The findings that are folded away. Results list theirs worst first."""
-        return self.findings[len(self.concerns) :]
+        """The findings that are folded away."""
+        shown = self.concerns
+        return [finding for finding in self.findings if finding not in shown]
 
     @property
     def more(self) -> str | None:
@@ -74,13 +84,19 @@ class Verdict:
         if not self.findings:
             return say("No check raised a finding. Checks cannot see every fault, such as how the rows were collected.")
         notes = len(having(self.others, "info"))
-        if not self.concerns:
+        if notes and len(having(self.findings, "info")) == len(self.findings):
             return say("No check raised a warning. Minor notes: {notes}.", notes=notes)
         if notes < len(self.others):
             return say(
                 "More warnings: {warnings}. Minor notes: {notes}.", warnings=len(self.others) - notes, notes=notes
             )
         return say("Minor notes: {notes}.", notes=notes) if notes else None
+
+
+def _changes_the_score(finding: Record) -> bool:
+    if finding["code"] == "copies":
+        return bool(finding["evidence"]["rows"] >= FEW_COPIES * finding["evidence"]["total"])
+    return finding["code"] in DEALT_WITH
 
 
 def having(findings: Sequence[Record], severity: str) -> list[Record]:
