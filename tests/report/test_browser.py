@@ -174,7 +174,7 @@ def test_print_is_light_and_holds_what_the_screen_folds_away(visit):
 def test_five_hundred_columns_stay_short_and_can_be_searched(visit):
     page = visit("wide").page
     assert page.evaluate("document.body.scrollHeight") < 5000
-    card = page.locator(".card", has=page.get_by_role("heading", name="Columns", exact=True, level=3))
+    card = page.locator(".card", has=page.get_by_role("heading", name="Column summaries", exact=True, level=3))
     card.get_by_role("searchbox").fill("number 499 ")
     assert card.locator("tbody th:visible").all_text_contents() == ["measurement number 499 of the long series"]
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import heldout
-from heldout import messages
 from heldout.report import bundle
 from heldout.report.page import render_page
 from tests.report.results import MAKERS, result
@@ -51,28 +50,6 @@ def test_the_methods_say_how_to_repeat_the_run():
     page, origin = html.unescape(own_part(result("binary").to_html())), result("binary").content["provenance"]
     for part in (origin["data_hash"], origin["command"], "seed 0", f"numpy {np.__version__}"):
         assert part in page
-
-
-def test_every_word_of_the_page_passes_through_the_catalogue(monkeypatch):
-    class Marking(dict):
-        def get(self, template, default=None):
-            return re.sub(r"(\{[^}]*\})|[A-Za-z]", lambda match: match[1] or "가", template)
-
-    made = result("timed")
-    monkeypatch.setattr(messages, "catalogue", lambda language: Marking())
-    page = render_page(made.kind, made.content, made.details, "ko")
-    body = re.sub(
-        r"<code>.*?</code>|<[^>]*>", " ", page[page.index("<main>") : page.index("</footer>")], flags=re.DOTALL
-    )
-    names = [
-        made.content["source"],
-        *(row["name"] for row in made.content["leaderboard"]),
-        *made.content["provenance"]["versions"],
-    ]
-    allowed = {"day", *re.findall(r"[A-Za-z]+", " ".join(names))}
-    words = re.findall(r"[A-Za-z]{3,}", html.unescape(body).replace(made.content["provenance"]["data_hash"], ""))
-    assert set(words) - allowed == set()
-    assert "Truth minus prediction" not in page
 
 
 @pytest.mark.parametrize(

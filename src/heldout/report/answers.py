@@ -19,7 +19,7 @@ from heldout.report.verdict import (
     score_tile,
     threshold_tile,
 )
-from heldout.report.words import count, measure, number, percent, value_of
+from heldout.report.words import count, measure, number, percent, table_name, value_of
 
 SLIGHT_GAIN = 0.15  # of the way from the baseline to a perfect score: with many rows, even a useless lead is "real"
 QUESTION = say("Can I use this model?")
@@ -56,7 +56,7 @@ def _run(content: Record) -> Verdict:
         _second_tile(content, test or {}, content["threshold"]),
         _winner_tile(content),
     ]
-    subject = say('Predicting "{target}" from {source}', source=content["source"], target=content["target"])
+    subject = say('Predicting "{target}" from {source}', source=table_name(content["source"]), target=content["target"])
     return _verdict(content, subject, QUESTION, (tone, headline), sentences, tiles)
 
 
@@ -152,7 +152,9 @@ def _score(content: Record) -> Verdict:
         _second_tile(content, best, best["threshold"]),
         Tile(say("Model"), best["name"], of, [content["positive_reason"] or content["task_reason"]]),
     ]
-    subject = say('Predictions of "{target}" in {source}', source=content["source"], target=content["target"])
+    subject = say(
+        'Predictions of "{target}" in {source}', source=table_name(content["source"]), target=content["target"]
+    )
     return _verdict(content, subject, QUESTION, answer, sentences, tiles)
 
 
@@ -191,7 +193,7 @@ def _explore(content: Record) -> Verdict:
     ]
     return _verdict(
         content,
-        say("A look at {source}", source=content["source"]),
+        say("A look at {source}", source=table_name(content["source"])),
         say("Is this table ready to learn from?"),
         answer,
         sentences,
@@ -227,7 +229,8 @@ def _drift(content: Record) -> Verdict:
     if auc := classifier_auc(content):
         meaning = say("How well a model can tell the two apart: 0.5 is not at all, 1 is always.")
         tiles.append(Tile(say("Telling them apart (AUC)"), number(auc["value"]), interval(auc), [meaning]))
-    subject = say("Comparing {recent} with {reference}", recent=content["source"], reference=content["reference"])
+    recent, reference = table_name(content["source"]), table_name(content["reference"])
+    subject = say("Comparing {recent} with {reference}", recent=recent, reference=reference)
     return _verdict(content, subject, say("Do the recent rows look like the reference rows?"), answer, sentences, tiles)
 
 

@@ -80,6 +80,12 @@ def shown(count: int, items: Sequence[Any]) -> str | None:
     return say("The first {count:,} of {total:,} are shown; result.json has them all.", count=count, total=len(items))
 
 
+def table_name(source: str) -> str:
+    """A file's name, or the words that stand in for one where the table came from Python."""
+    unnamed = say("the table")
+    return unnamed if source == unnamed else source
+
+
 def joined(*sentences: str | None) -> str:
     """Whole sentences one after another, still translatable."""
     first, *rest = (sentence for sentence in sentences if sentence)

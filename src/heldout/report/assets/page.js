@@ -18,10 +18,15 @@ function display(value) {
   return value.toLocaleString("en", Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
 }
 
+// A Korean, Chinese or Japanese character is as wide as two letters.
+function breadth(text) {
+  return text.length + (text.match(/[\u2e80-\ud7a3]/g)?.length ?? 0);
+}
+
 function longestKey(part) {
   if (!part || typeof part !== "object") return 0;
   const keys = part.domain && part.range ? part.domain : [];
-  return Math.max(0, ...keys.map((key) => String(key).length), ...Object.values(part).map(longestKey));
+  return Math.max(0, ...keys.map((key) => breadth(String(key))), ...Object.values(part).map(longestKey));
 }
 
 function fitted(chart, width) {

@@ -42,7 +42,7 @@ def overview(records: list[Record], drawn: list[Record]) -> Grid:
     ]
     head = [COLUMN, say("Type"), say("Shape"), say("Missing"), say("Distinct")]
     head += [say("Link to the target"), say("Typical")] if related else [say("Typical")]
-    return Grid(say("Columns"), head, rows, (3, 4, 5) if related else (3, 4), _first(ordered))
+    return Grid(say("Column summaries"), head, rows, (3, 4, 5) if related else (3, 4), _first(ordered))
 
 
 def statistics(records: list[Record]) -> Grid | None:

@@ -106,7 +106,7 @@ def _shares(columns: list[Record], reference: str, recent: str) -> Chart | None:
         before=percent(first["reference"]),
         after=percent(first["recent"]),
     )
-    fields = {"column": COLUMN, "value": say("Value"), "side": say("Rows"), "share": say("Share")}
+    fields = {"column": COLUMN, "value": say("Value"), "side": say("Data"), "share": say("Share")}
     drawing = draw.panels(panels, 120)
     return Chart("drift_shares", say("The columns that changed most"), caption, fields, rows, drawing, wide=True)
 

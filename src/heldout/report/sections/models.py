@@ -19,6 +19,7 @@ FITS = {
     "overfit": Cell(say("Overfit"), tone="warning"),
 }
 ZONES = {"underfit": say("Underfit"), "best": say("Best"), "overfit": say("Overfit")}
+SETTINGS = {"degree": say("degree"), "pieces": say("pieces"), "depth": say("depth"), "rounds": say("rounds")}
 
 
 def models_section(content: Record, fitted_curves: Record | None) -> Section:
@@ -247,7 +248,8 @@ def _complexity(curve: Record, metric: str) -> Chart | None:
     if len(points) < 2 or not best:
         return None
     rows = [{**row, "zone": ZONES[row["zone"]]} for row in _both_parts(points, "setting", "zone")]
-    title = say("{setting}, from simple to complex", setting=curve["setting"])
+    setting = SETTINGS[curve["setting"]]
+    title = say("{setting}, from simple to complex", setting=setting)
     x = draw.names("setting", title, labelOverlap=True)
     zone = draw.keyed("zone", ZONES.values(), (draw.GREY, draw.GREEN, draw.RED))
     edges = [point for place, point in enumerate(points) if place == 0 or point["zone"] != points[place - 1]["zone"]]
@@ -267,13 +269,13 @@ def _complexity(curve: Record, metric: str) -> Chart | None:
     caption = say(
         'For "{family}", validation is best with {setting} at {values}. Simpler underfits; more complex overfits.',
         family=curve["family"],
-        setting=curve["setting"],
+        setting=setting,
         values=best[0]["setting"]
         if len(best) == 1
         else say("{low} to {high}", low=best[0]["setting"], high=best[-1]["setting"]),
     )
     fields = {
-        "setting": curve["setting"],
+        "setting": setting,
         "zone": say("Zone"),
         "part": say("Scored on"),
         "score": METRICS[metric].title,
