@@ -4,11 +4,11 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 import pytest
-from heldout.checks.profile.relations import association, correlations
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import heldout
+from heldout.checks.profile.relations import association, correlations
 
 RNG = np.random.default_rng(0)
 SKEWED = RNG.lognormal(0, 0.7, 500)
@@ -155,3 +155,13 @@ def test_columns_can_be_chosen():
     assert list(explored(table, drop=["a", "b"], target="c")[0]) == ["c"]
     with pytest.raises(heldout.InputError, match="--target"):
         heldout.explore(table, positive=1)
+
+
+def test_counts_stay_exact_where_shapes_come_from_a_sample():
+    values = np.random.default_rng(0).lognormal(size=120_000).round(3)
+    records, charts, _ = explored({"x": values})
+    first, third = np.quantile(values, [0.25, 0.75])
+    assert records["x"]["distinct"] == len(np.unique(values))
+    assert records["x"]["outliers"]["boxplot"] == (values > third + 1.5 * (third - first)).sum()
+    bars = charts["columns"][0]["histogram"]
+    assert bars["counts"] == np.histogram(values, bars["edges"])[0].tolist()

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array, Floats, Integers, Mask
-from heldout.checks.values import evenly
 from heldout.findings import Rule
+from heldout.metrics.ranking import evenly
 
 COPIES = Rule(
     code="copies",
-    severity="warning",
+    severity="info",
     when="Some rows repeat others in every input column, more often than chance explains.",
     message="{rows:,} of {total:,} rows are copies of other rows. Each stays on the same side of every split as its "
     "original, so that no model is scored on a row it has seen.",
@@ -116,3 +116,13 @@ def tie(group: Integers | None, originals: Integers) -> Integers | None:
             label = label[label]
     merged = label[group]
     return merged if np.bincount(merged).max() <= max(len(group) / 4, np.bincount(group).max()) else group
+
+
+def once_each(frame: pl.DataFrame, first: Integers) -> pl.DataFrame:
+    """Without the rows that repeat an earlier one. `first` gives the position of each row's first occurrence."""
+    is_first = first == np.arange(len(first))
+    return frame if is_first.all() or not frame.width else frame.filter(is_first)
+
+
+def count_repeats(first: Integers) -> int:
+    return int(np.count_nonzero(first != np.arange(len(first))))

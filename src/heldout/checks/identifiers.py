@@ -9,8 +9,9 @@ import polars as pl
 from heldout.arrays import Array, Integers
 from heldout.checks.names import says_key, says_subject
 from heldout.checks.structure.signals import Signals, likeness, trend
-from heldout.checks.values import evenly, is_flat, ranks_of
+from heldout.checks.values import is_constant, is_flat, ranks_of
 from heldout.findings import Finding, Rule
+from heldout.metrics.ranking import evenly
 
 NEARLY_ALL = 0.95
 FEWEST_ROWS = 8
@@ -48,10 +49,6 @@ def _is_prose(series: pl.Series) -> bool:
 def _mostly_single(series: pl.Series) -> bool:
     """Most rows hold a value that no other row has. Where most are blank, being blank is worth knowing."""
     return series.dtype == pl.String and int(series.drop_nulls().is_unique().sum()) > max(len(series) / 2, FEWEST_ROWS)
-
-
-def _is_constant(series: pl.Series) -> bool:
-    return series.head(50).n_unique() == 1 and series.n_unique() == 1
 
 
 def _is_identifier(series: pl.Series) -> bool:
@@ -133,7 +130,7 @@ SCREENS = (
             message='"{column}" is the same in every training row, so it was left out.',
             remedy="Nothing to do, unless it should vary: then check the export.",
         ),
-        _is_constant,
+        is_constant,
     ),
     Screen(
         Rule(

@@ -38,12 +38,29 @@ def ranks_of(values: Array) -> Floats:
     return ((np.cumsum(counts) - counts / 2) / len(values))[level]
 
 
-def is_flat(ascending: Array) -> bool:
-    """Whether values could be spread evenly over their range, by Kolmogorov's test at about 1%."""
-    place = (ascending - float(ascending[0])) / (float(ascending[-1]) - float(ascending[0]))
+def is_flat(ordered: Array) -> bool:
+    """Whether sorted values could be spread evenly over their range, by Kolmogorov's test at about 1%."""
+    place = (ordered - float(ordered[0])) / (float(ordered[-1]) - float(ordered[0]))
     return bool(np.abs(place - np.linspace(0, 1, len(place))).max() < 1.7 / np.sqrt(len(place)))
 
 
-def evenly(size: int, most: int) -> Integers:
-    """At most `most` positions, spread over `size`."""
-    return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)
+def group_codes(series: pl.Series) -> Integers:
+    """A code per row. A row with no value is a group of its own."""
+    codes = codes_of(series)
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def ascending(series: pl.Series) -> Floats:
+    """The numbers, or dates in days, that are not blank."""
+    return np.sort(numbers_of(series.drop_nulls()))
+
+
+def commonest(series: pl.Series, most: int) -> tuple[list[str], list[int], int]:
+    """The commonest labels, their counts, and the count of distinct labels."""
+    counted = series.drop_nulls().cast(pl.String).rename("label").value_counts()
+    top = counted.sort("count", "label", descending=[True, False]).head(most)
+    return top["label"].to_list(), top["count"].to_list(), counted.height
+
+
+def is_constant(series: pl.Series) -> bool:
+    return series.head(50).n_unique() == 1 and series.n_unique() == 1

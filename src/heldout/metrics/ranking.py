@@ -106,7 +106,7 @@ class Ranking:
 def spaced(ordered: Array, most: int) -> Array:
     """The distinct values among at most `most` evenly spaced entries of a sorted array, both ends included."""
     if len(ordered) > most:
-        ordered = ordered[np.linspace(0, len(ordered) - 1, most).round().astype(int)]
+        ordered = ordered[evenly(len(ordered), most)]
     return ordered[run_starts(ordered)]
 
 
@@ -114,3 +114,8 @@ def distinct(*parts: Any) -> Floats:
     """The values of all parts, ascending and each once."""
     ordered = np.sort(np.concatenate(parts))
     return ordered[run_starts(ordered)]
+
+
+def evenly(size: int, most: int) -> Integers:
+    """At most `most` positions, spread over `size`."""
+    return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)

@@ -70,6 +70,11 @@ class Sweep:
     fp: Array
     payoff: Any = None
 
+    @property
+    def reported(self) -> tuple[str, ...]:
+        """The measures that a threshold's record holds."""
+        return (*FLOORS, "f1", "youden", *(() if self.payoff is None else ("profit",)))
+
     @np.errstate(all="ignore")
     def measure(self, name: str) -> Floats:
         """A rate, or what a search maximises, at every threshold."""
@@ -184,8 +189,7 @@ def stability(
     counts = draw_units(len(by_unit.tp), length, DRAWS, rng)
     inside, outside = (Sweep(*(bag @ table for table in tables)) for bag in (counts, (counts == 0).astype(float)))
     usable = np.flatnonzero((inside.tp[:, -1] > 0) & (inside.fp[:, -1] > 0))
-    names = (*FLOORS, "f1", "youden", *(() if predictions.payoffs is None else ("profit",)))
-    measures = {name: outside.measure(name) for name in names}
+    measures = {name: outside.measure(name) for name in outside.reported}
     thresholds, results = np.maximum(falling(edges), ranking.ordered[0]), []
     for rule, value in chosen:
         picks = inside.best(rule)[usable]

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from heldout.arrays import Array
-from heldout.checks.copies import COPIES, find_originals, first_alike
+from heldout.checks.copies import COPIES, count_repeats, find_originals, first_alike, once_each
 from heldout.checks.identifiers import IDENTIFIER, SCREENS, screen
 from heldout.checks.profile import profile
 from heldout.checks.profile.findings import profile_findings
@@ -27,7 +26,7 @@ from heldout.workflows.outputs import claim
 from heldout.workflows.progress import progress
 from heldout.workflows.provenance import provenance
 from heldout.workflows.result import Result
-from heldout.workflows.setup import NO_TARGET
+from heldout.workflows.setup import labelled_rows
 from heldout.workflows.setup.features import bounded_findings, choose_features
 from heldout.workflows.setup.roles import read_roles
 from heldout.workflows.setup.ties import find_ties
@@ -60,7 +59,7 @@ def explore(table: Any, target: str | None = None, **options: Any) -> Result:
             "rows": {
                 "read": height,
                 "skipped": 0 if truth is None else height - len(truth),
-                "repeated": int(np.count_nonzero(first_alike(source.frame) != np.arange(height))),
+                "repeated": count_repeats(first_alike(source.frame)),
             },
             "target": goal and goal.name,
             "task": goal and goal.task,
@@ -112,25 +111,20 @@ def _as_a_run_would(
 
 
 def _without_target(frame: pl.DataFrame, names: list[str]) -> Checked:
-    once = frame.filter(first_alike(frame) == np.arange(frame.height))
-    identifiers = screen(once, frame.columns, [IDENTIFIER])
+    identifiers = screen(once_each(frame, first_alike(frame)), frame.columns, [IDENTIFIER])
     caught = screen(frame, [name for name in names if name not in identifiers], SCREENS)
     caught = {name: identifiers[name] for name in names if name in identifiers} | caught
     originals = find_originals(frame[[name for name in frame.columns if name not in identifiers]], frame.height)
-    copies = int(np.count_nonzero(originals != np.arange(frame.height)))
-    findings = bounded_findings(list(caught.values())) + (
-        [COPIES.found(rows=copies, total=frame.height)] if copies else []
-    )
+    findings = bounded_findings(list(caught.values()))
+    if copies := count_repeats(originals):
+        findings.append(COPIES.found(rows=copies, total=frame.height))
     return {name: finding.message for name, finding in caught.items()}, findings
 
 
 def _with_target(source: Table, target: Target, truth: Array, settings: ExploreOptions) -> Checked:
-    frame, total = source.frame.filter(source.frame[target.name].is_not_null()), source.frame.height
+    frame, _, skipped = labelled_rows(source.frame, target.name)
     options = SplitOptions(target=target.name, feature=settings.feature, drop=settings.drop, seed=settings.seed)
     roles = read_roles(source, options)
     ties = find_ties(frame, truth, roles, options)
     features = choose_features(frame, ties.layout, roles, ties, settings.seed)
-    findings = [*ties.findings, *features.findings]
-    if skipped := total - frame.height:
-        findings.append(NO_TARGET.found([target.name], rows=skipped, total=total, column=target.name))
-    return features.reasons, findings
+    return features.reasons, [*ties.findings, *features.findings, *skipped]

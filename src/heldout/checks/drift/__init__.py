@@ -10,7 +10,7 @@ import polars as pl
 from heldout.arrays import Floats, Integers, Record
 from heldout.checks.drift.significance import compare_levels, compare_ordered, compare_share
 from heldout.checks.drift.summary import count_cells, summarise
-from heldout.checks.structure.groups import group_codes
+from heldout.checks.values import group_codes
 from heldout.features.encoder import Unseen
 from heldout.findings import Finding, Rule
 from heldout.messages import listing, say
@@ -67,12 +67,17 @@ def compare_tables(
     seed: int,
     group: str | None = None,
     classifier_rows: int = QUICK_ROWS,
+    summaries: Sequence[Record] | None = None,
 ) -> tuple[Record, list[Finding]]:
-    """Test each column, then all together. Rows of one `group` are no separate evidence, so one stands for them."""
+    """Test each column, then all together. Rows of one `group` are no separate evidence, so one stands for them.
+
+    `summaries` are those of `columns` in all of `reference`, if the caller has them already.
+    """
     from heldout.checks.drift.classifier import tell_apart
 
     tables = [_one_per_group(table, group, seed) for table in (reference, recent)]
-    summaries = summarise(tables[0], columns)
+    if summaries is None or tables[0].height < reference.height:
+        summaries = summarise(tables[0], columns)
     record, findings = compare_summary(summaries, [count_cells(each, tables[1][each["name"]]) for each in summaries])
     compared = [column for column, own in zip(columns, record["columns"], strict=True) if own["effect"] is not None]
     classifier = tell_apart(tables, compared, classifier_rows, seed)

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Integers, Record
-from heldout.checks.values import numbers_of
+from heldout.checks.values import ascending, commonest
 from heldout.tables.table import Column
 
 BINS = 20
@@ -28,25 +28,13 @@ def count_cells(summary: Record, series: pl.Series) -> Integers:
     """How many of these values fall in each cell of a summary."""
     if "edges" in summary:
         return _between(summary["edges"], ascending(series), series.null_count())
-    return np.bincount(level_cells(summary["levels"], series), minlength=len(summary["levels"]) + 2)
+    return np.bincount(_level_cells(summary["levels"], series), minlength=len(summary["levels"]) + 2)
 
 
-def level_cells(levels: Sequence[str], series: pl.Series) -> Integers:
+def _level_cells(levels: Sequence[str], series: pl.Series) -> Integers:
     """Each value's position among `levels`; then one code for all others, and one for blanks."""
     codes = series.cast(pl.String).cast(pl.Enum(levels), strict=False).to_physical().cast(pl.Int64)
     return codes.fill_null(len(levels)).to_numpy() + series.is_null().to_numpy()
-
-
-def ascending(series: pl.Series) -> Floats:
-    """The numbers, or dates in days, that are not blank."""
-    return np.sort(numbers_of(series.drop_nulls()))
-
-
-def commonest(series: pl.Series, most: int) -> tuple[list[str], list[int], int]:
-    """The commonest labels, their counts, and the count of distinct labels."""
-    counted = series.drop_nulls().cast(pl.String).rename("label").value_counts()
-    top = counted.sort("count", "label", descending=[True, False]).head(most)
-    return top["label"].to_list(), top["count"].to_list(), counted.height
 
 
 def _summary(series: pl.Series, column: Column) -> Record:

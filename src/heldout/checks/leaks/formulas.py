@@ -7,7 +7,7 @@ import numpy as np
 from heldout.arrays import Floats
 from heldout.checks.leaks.probe import Probe
 from heldout.checks.leaks.single import Found
-from heldout.checks.values import evenly
+from heldout.metrics.ranking import evenly
 
 TRIAL_TERMS, MOST_TERMS = 12, 40
 MOST_CELLS = 1_500_000

@@ -6,53 +6,58 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Record
-from heldout.checks.drift.summary import ascending, commonest
-from heldout.checks.values import MICROSECONDS_PER_DAY, evenly
+from heldout.checks.values import MICROSECONDS_PER_DAY, ascending, commonest
 from heldout.features.statistics import BOX_REACH, Z_REACH
-from heldout.tables.table import Column
+from heldout.metrics.forms import chunks, dot
+from heldout.metrics.ranking import evenly
+from heldout.tables.table import ColumnType
 
 SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_BARS = 30
 MOST_LEVELS = 15
 DENSITY_POINTS, DENSITY_FINER = 60, 4
+DENSITY_ROWS = 50_000  # enough to choose the kernel's width
 SHOWN_OUTLIERS = 20
 FAR_OUT = 3  # times the range of the middle 98%
 
 
-def describe(series: pl.Series, column: Column) -> Record:
-    blanks = series.null_count()
-    record = {
-        "name": column.name,
-        "type": column.type,
-        "missing": blanks,
-        "missing_share": blanks / max(len(series), 1),
-    }
+def describe(series: pl.Series, kind: ColumnType, drawn: bool) -> tuple[Record, Record | None]:
+    """A column's figures and, if it is `drawn`, its chart data. One sort or count of its values serves both."""
+    blanks, about = series.null_count(), {"name": series.name, "type": kind}
+    record = {**about, "missing": blanks, "missing_share": blanks / max(len(series), 1)}
     if blanks == len(series):
-        return {**record, "distinct": 0}
-    if column.type == "number":
-        return record | _number_figures(series)
-    if column.type == "date":
-        dates = series.drop_nulls()
-        marks = {"min": dates.min(), "median": dates.median(), "max": dates.max()}
-        return {**record, "distinct": dates.n_unique(), **{key: _spelt(date) for key, date in marks.items()}}
-    labels, counts, distinct = commonest(series, 1)
-    return {**record, "distinct": distinct, "top": labels[0], "top_count": counts[0]}
+        return {**record, "distinct": 0}, None
+    if kind == "number":
+        values = ascending(series)
+        return record | _number_figures(values), about | _number_chart(values) if drawn else None
+    if kind == "date":
+        return record | _date_figures(series.drop_nulls()), about | _date_chart(ascending(series)) if drawn else None
+    labels, counts, distinct = commonest(series, MOST_LEVELS)
+    levels = {"labels": labels, "counts": counts, "other": series.count() - sum(counts)}
+    figures = {"distinct": distinct, "top": labels[0], "top_count": counts[0]}
+    return record | figures, {**about, "levels": levels} if drawn else None
 
 
-def chart(series: pl.Series, column: Column) -> Record:
-    """The chart data of a column that has at least one value."""
-    about = {"name": column.name, "type": column.type}
-    if column.type not in ("number", "date"):
-        labels, counts, _ = commonest(series, MOST_LEVELS)
-        return {**about, "levels": {"labels": labels, "counts": counts, "other": series.count() - sum(counts)}}
-    values = ascending(series)
+def _number_chart(values: Floats) -> Record:
     near = _near(values)
-    edges = _edges(near)
-    bars = {"edges": edges.tolist(), "counts": np.histogram(near, edges)[0].tolist(), "beyond": len(values) - len(near)}
-    if column.type == "date":
-        dates = pl.Series(edges * MICROSECONDS_PER_DAY).cast(pl.Int64).cast(pl.Datetime("us")).dt.round("1s")
-        return {**about, "histogram": {**bars, "edges": dates.dt.strftime("%Y-%m-%dT%H:%M:%S").to_list()}}
-    return {**about, "histogram": bars, "density": _density(near, len(values)), "box": _box(values)}
+    return {"histogram": _histogram(near, len(values)), "density": _density(near, len(values)), "box": _box(values)}
+
+
+def _date_chart(days: Floats) -> Record:
+    bars = _histogram(_near(days), len(days))
+    dates = (pl.Series(bars["edges"]) * MICROSECONDS_PER_DAY).cast(pl.Int64).cast(pl.Datetime("us")).dt.round("1s")
+    return {"histogram": {**bars, "edges": dates.dt.strftime("%Y-%m-%dT%H:%M:%S").to_list()}}
+
+
+def _histogram(values: Floats, total: int) -> Record:
+    edges = _edges(values)
+    counts = np.diff(np.searchsorted(values, edges[:-1]), append=len(values))
+    return {"edges": edges.tolist(), "counts": counts.tolist(), "beyond": total - len(values)}
+
+
+def _date_figures(dates: pl.Series) -> Record:
+    marks = {"min": dates.min(), "median": dates.median(), "max": dates.max()}
+    return {"distinct": dates.n_unique(), **{key: _spelt(date) for key, date in marks.items()}}
 
 
 def _spelt(date: object) -> str:
@@ -66,30 +71,37 @@ def _quantiles(values: Floats, shares: tuple[float, ...]) -> list[float]:
     return (below + (above - below) * (places % 1)).tolist()
 
 
-def _number_figures(series: pl.Series) -> Record:
-    values = ascending(series)
+def _number_figures(values: Floats) -> Record:
     count, marks, varies = len(values), _quantiles(values, SHARES), values[-1] > values[0]
     mean = float(values.mean() if varies else values[0])
-    centred = values - mean
-    squares = centred * centred
-    second = float(squares.mean())
+    second, third = _moments(values, mean)
     variance = second * count / (count - 1) if count > 1 else None
     low, high = _whiskers(values)
     return {
-        "distinct": int(np.count_nonzero(np.diff(values))) + 1,
+        "distinct": int(np.count_nonzero(values[1:] != values[:-1])) + 1,
         "mean": mean,
         "median": marks[2],
         "variance": variance,
         "std": None if variance is None else math.sqrt(variance),
-        "skewness": float((squares * centred).mean()) / second**1.5 if second**1.5 else None,
+        "skewness": third / second**1.5 if second**1.5 else None,
         "min": float(values[0]),
         "max": float(values[-1]),
         "quantiles": dict(zip(map(str, SHARES), marks, strict=True)),
         "outliers": {
-            "zscore": int(np.count_nonzero(squares > Z_REACH**2 * (variance or 0))),
+            "zscore": _further(values, mean, Z_REACH * math.sqrt(variance)) if variance else 0,
             "boxplot": count - (high - low),
         },
     }
+
+
+def _moments(values: Floats, mean: float) -> list[float]:
+    """The second and third central moments, summed in pieces that stay in the processor's cache."""
+    pieces = (values[rows] - mean for rows in chunks(len(values)))
+    return (np.sum([(dot(each, each), dot(each * each, each)) for each in pieces], axis=0) / len(values)).tolist()
+
+
+def _further(values: Floats, centre: float, reach: float) -> int:
+    return int(np.searchsorted(values, centre - reach) + len(values) - np.searchsorted(values, centre + reach, "right"))
 
 
 def _whiskers(values: Floats) -> tuple[int, int]:
@@ -122,7 +134,7 @@ def _edges(values: Floats) -> Floats:
     bars = int(np.clip(math.sqrt(len(values)), 5, MOST_BARS))
     if high - low < 1e-12 * abs(high):  # too close for floats to lie between them
         return np.array([low, high]) + np.array([-1, 1]) * max(0.5, 1e-12 * abs(high))
-    if (values == np.round(values)).all():
+    if all((part == np.round(part)).all() for part in (values[evenly(len(values), 16)], values)):
         # Bars of whole width, or some would span more whole numbers than others and make a comb.
         width = math.ceil((high - low + 1) / (MOST_BARS if high - low < MOST_BARS else bars))
         return low - 0.5 + float(width) * np.arange((high - low) // width + 2)
@@ -131,12 +143,13 @@ def _edges(values: Floats) -> Floats:
 
 def _density(values: Floats, total: int) -> Record | None:
     """A Gaussian kernel estimate of Silverman's width, from a fine histogram. None for a handful of values."""
-    steps = np.diff(values)
+    some = values[evenly(len(values), DENSITY_ROWS)]
+    steps = np.diff(some)
     steps = steps[steps > 0]
     if len(steps) < 10:
         return None
     first, third = _quantiles(values, (0.25, 0.75))
-    deviation = float(values.std(ddof=1))
+    deviation = float(some.std(ddof=1))
     width = 0.9 * min(deviation, (third - first) / 1.34 or deviation) * len(values) ** -0.2
     # No finer than the chart can draw, or than the values were recorded.
     width = max(width, (values[-1] - values[0]) / DENSITY_POINTS, 0.6 * float(steps.min()))

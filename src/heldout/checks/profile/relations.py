@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array, Floats, Integers
-from heldout.checks.drift.summary import ascending
-from heldout.checks.values import codes_of, numbers_of
+from heldout.checks.values import ascending, codes_of, numbers_of
 from heldout.features.selection import chi_squared
 from heldout.features.statistics import standardised
 

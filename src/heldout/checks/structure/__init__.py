@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array, Floats
-from heldout.checks.structure.groups import find_group, group_codes
+from heldout.checks.structure.groups import find_group
 from heldout.checks.structure.signals import Signals
 from heldout.checks.structure.time import dated_columns, find_time
+from heldout.checks.values import group_codes
 from heldout.findings import Finding, Rule
 
 ROW_ORDER = Rule(

@@ -10,12 +10,13 @@ import polars as pl
 from heldout.arrays import Integers
 from heldout.checks.names import CATEGORY, PERIOD, says_key, says_period, says_subject
 from heldout.checks.structure.signals import UNLIKE, Likeness, Signals, is_rough, likeness
-from heldout.checks.values import codes_of, evenly, is_flat
+from heldout.checks.values import group_codes, is_flat
 from heldout.findings import Finding, Rule
+from heldout.metrics.ranking import evenly
 
 GROUP_FOUND = Rule(
     code="group_found",
-    severity="warning",
+    severity="info",
     when="A column names repeated subjects, and the rows of one subject resemble one another.",
     message='"{column}" names {groups:,} subjects whose rows resemble one another. Each subject stays on one side '
     "of every split, so the scores are for subjects that the model has never seen.",
@@ -111,12 +112,6 @@ class Candidate:
         # Subjects numbered class by class are smooth in the target, and give themselves away in the inputs.
         marks = (self.signals.features[name][None] for name, share in self.traits.items() if share > 0.3)
         return not any(is_rough(series, self.codes, self.sizes, LEAST_Z) for series in marks)
-
-
-def group_codes(series: pl.Series) -> Integers:
-    """A code per row. A row with no value is a group of its own."""
-    codes = codes_of(series)
-    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
 def _looks_coded(column: Candidate) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array, Floats, Integers
-from heldout.checks.values import evenly, numbers_of, ranks_of
+from heldout.checks.values import numbers_of, ranks_of
+from heldout.metrics.ranking import evenly
 
 MOST_FEATURES = 24
 MOST_CLASSES = 6

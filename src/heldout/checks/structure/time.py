@@ -15,7 +15,7 @@ from heldout.findings import Finding, Rule
 
 TIME_FOUND = Rule(
     code="time_found",
-    severity="warning",
+    severity="info",
     when="A column holds dates or periods, and rows close in time resemble one another.",
     message='"{column}" puts the rows in time order, and that order matters. Models learn from earlier rows and '
     "are tested on later ones, as they will be in use.",

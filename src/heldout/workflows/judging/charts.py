@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from heldout.arrays import Array, Record
+from heldout.features.sample import some_rows
 from heldout.metrics.curves import calibration_curve, ranking_curves, round_thresholds, score_histogram, table
 from heldout.metrics.estimate import number
 from heldout.metrics.predictions import Predictions
@@ -73,7 +74,7 @@ def _multiclass(predictions: Predictions, target: Target) -> Record:
 
 def _regression(rows: Rows, predicted: Array) -> Record:
     size, residual = len(predicted), rows.truth - predicted
-    shown = np.sort(np.random.default_rng(0).choice(size, min(size, POINTS_SHOWN), replace=False))
+    shown = some_rows(size, POINTS_SHOWN, 0)
     sizes = np.abs(residual)
     worst = np.argpartition(sizes, max(size - ERRORS_SHOWN, 0))[-ERRORS_SHOWN:]
     columns = {"truth": rows.truth, "predicted": predicted, "residual": residual}

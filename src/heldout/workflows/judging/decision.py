@@ -71,7 +71,6 @@ def confusion_record(matrix: Floats, weighted: bool) -> Record:
 def _record(predictions: Predictions, rule: ThresholdRule, value: float, resampled: Stability | None) -> Record:
     totals, payoffs = sweep(predictions, np.array([value, -np.inf])), predictions.payoffs
     (tp, positives), (fp, negatives) = totals.tp, totals.fp
-    names = (*FLOORS, "f1", "youden", *(() if payoffs is None else ("profit",)))
     record = {
         "rule": rule.name,
         "title": _title(rule),
@@ -79,7 +78,7 @@ def _record(predictions: Predictions, rule: ThresholdRule, value: float, resampl
         "low": resampled and number(resampled.low),
         "high": resampled and number(resampled.high),
         "flags_nobody": not tp + fp,
-        **{name: number(totals.measure(name)[0]) for name in names},
+        **{name: number(totals.measure(name)[0]) for name in totals.reported},
         "confusion": confusion_record(
             np.array([[negatives - fp, fp], [positives - tp, tp]]), predictions.weight is not None
         ),

@@ -9,13 +9,13 @@ import polars as pl
 
 from heldout.arrays import Integers, Record
 from heldout.checks.balance import Supply, check_supply
-from heldout.checks.structure.groups import group_codes
 from heldout.checks.structure.time import time_values
-from heldout.checks.values import codes_of, evenly
+from heldout.checks.values import codes_of, group_codes
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
 from heldout.messages import say
 from heldout.metrics.predictions import Sampling
+from heldout.metrics.ranking import evenly
 from heldout.options.splitting import SplitOptions
 from heldout.splits.design import Design
 from heldout.splits.layout import Layout, Split
@@ -84,7 +84,8 @@ class Setup:
 def set_up(table: Table, options: SplitOptions) -> Setup:
     """Give the columns their roles, put the test rows aside, split the rest and choose the features."""
     roles = read_roles(table, options)
-    frame, numbers, findings = _labelled_rows(table.frame, roles.target)
+    frame, numbers, findings = labelled_rows(table.frame, roles.target)
+    _require_rows(len(numbers), roles.target)
     target = infer_target(frame[roles.target], options.task, options.positive)
     check_options(options, target)
     ties = find_ties(frame, target.encode(frame[roles.target]), roles, options)
@@ -127,21 +128,22 @@ def set_up(table: Table, options: SplitOptions) -> Setup:
     )
 
 
-def _labelled_rows(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, Integers, list[Finding]]:
+def labelled_rows(frame: pl.DataFrame, target: str) -> tuple[pl.DataFrame, Integers, list[Finding]]:
+    """The rows that have a target value, their numbers, and the finding on the others."""
     labelled = frame[target].is_not_null()
     numbers = np.flatnonzero(labelled.to_numpy())
-    if len(numbers) < FEWEST_ROWS:
+    if skipped := frame.height - len(numbers):
+        finding = NO_TARGET.found([target], rows=skipped, total=frame.height, column=target)
+        return frame.filter(labelled), numbers, [finding]
+    return frame, numbers, []
+
+
+def _require_rows(count: int, target: str) -> None:
+    if count < FEWEST_ROWS:
         raise InputError(
-            f'Too few rows to split: {len(numbers)} with a value of "{target}", where at least {FEWEST_ROWS} are '
+            f'Too few rows to split: {count} with a value of "{target}", where at least {FEWEST_ROWS} are '
             "needed. Add rows, or check --target."
         )
-    if skipped := frame.height - len(numbers):
-        return (
-            frame.filter(labelled),
-            numbers,
-            [NO_TARGET.found([target], rows=skipped, total=frame.height, column=target)],
-        )
-    return frame, numbers, []
 
 
 def _part(

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from heldout.arrays import Array, Integers
-from heldout.checks.copies import COPIES, find_originals, first_alike, tie
+from heldout.arrays import Array
+from heldout.checks.copies import COPIES, count_repeats, find_originals, first_alike, once_each, tie
 from heldout.checks.identifiers import IDENTIFIER, screen
 from heldout.checks.structure import Structure, find_structure
-from heldout.checks.structure.groups import group_codes
 from heldout.checks.structure.time import time_values
-from heldout.checks.values import codes_of
+from heldout.checks.values import codes_of, group_codes
 from heldout.findings import Finding, Rule
 from heldout.options.splitting import SplitOptions
 from heldout.splits.layout import Layout
@@ -33,8 +32,6 @@ NO_GROUP = Rule(
     remedy="Fill in their groups if some of them belong together.",
 )
 
-FEW_COPIES = 0.01  # a smaller share, once kept together, is no reason for care
-
 
 @dataclass(frozen=True)
 class Ties:
@@ -52,31 +49,27 @@ class Ties:
 def find_ties(frame: pl.DataFrame, truth: Array, roles: Roles, options: SplitOptions) -> Ties:
     inputs, size = frame[list(roles.inputs)], frame.height
     # A table pasted in twice repeats its identifiers too.
-    identifiers = screen(_once_each(inputs, first_alike(frame)), roles.inputs, [IDENTIFIER])
+    identifiers = screen(once_each(inputs, first_alike(frame)), roles.inputs, [IDENTIFIER])
     ignored = {*identifiers, roles.group} - {roles.time, *roles.kept}
     compared = () if is_off(options.group) else tuple(name for name in roles.inputs if name not in ignored)
     originals = find_originals(inputs[list(compared)], size)
-    first = originals == np.arange(size)
     structure = find_structure(
-        _once_each(inputs, originals),
-        truth[first],
+        once_each(inputs, originals),
+        truth[originals == np.arange(size)],
         Structure(roles.group, roles.time),
         seek_group=options.group is None,
         seek_time=options.time is None,
         kept=roles.kept,
     )
     group, time, findings = structure.group, structure.time, list(structure.findings)
-    if copies := size - int(first.sum()):
+    groups = tie(None if group is None else group_codes(frame[group]), originals)
+    if copies := count_repeats(originals):
         found = COPIES.found(rows=copies, total=size)
-        findings.append(found if copies >= FEW_COPIES * size else replace(found, severity="info"))
+        # Where merging the groups that share a copy would leave too few, a copy can still cross a split.
+        parted = groups is not None and (groups != groups[originals]).any()
+        findings.append(replace(found, severity="warning") if parted else found)
     for rule, name in ((NO_GROUP, group), (NO_TIME, time)):
         if name is not None and frame[name].has_nulls():
             findings.append(rule.found([name], rows=frame[name].null_count(), column=name))
-    groups = tie(None if group is None else group_codes(frame[group]), originals)
     times = None if time is None else codes_of(time_values(frame[time]))
     return Ties(Layout(size, truth, groups, times, options.gap), group, time, identifiers, compared, copies, findings)
-
-
-def _once_each(frame: pl.DataFrame, first: Integers) -> pl.DataFrame:
-    is_first = first == np.arange(len(first))
-    return frame if is_first.all() or not frame.width else frame.filter(is_first)
