@@ -3,12 +3,12 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from heldout.checks.drift.significance import chi_squared_p, compare_levels, compare_ordered, fisher_p
-from heldout.checks.drift.summary import count_cells, summarise
 from scipy import stats
 
 import heldout
-from heldout.checks.drift import compare_summary
+from heldout.checks.drift import compare_summary, compare_tables
+from heldout.checks.drift.significance import chi_squared_p, compare_levels, compare_ordered, fisher_p
+from heldout.checks.drift.summary import count_cells, summarise
 from heldout.tables.table import Column
 
 
@@ -154,3 +154,11 @@ def test_columns_that_only_one_table_has_are_reported():
     assert codes(heldout.drift(table(0), recent)) == ["columns_gone", "columns_new"]
     with pytest.raises(heldout.InputError, match="share no column"):
         heldout.drift(table(0), {"q": [1, 2]})
+
+
+@pytest.mark.parametrize("group", [None, "who"])
+def test_a_summary_at_hand_gives_the_same_comparison(group):
+    reference, recent = (pl.DataFrame({**table(seed), "who": np.arange(600) // 5}) for seed in (0, 1))
+    columns = [Column("x", "number"), Column("kind", "category")]
+    given = compare_tables(reference, recent, columns, 0, group, summaries=summarise(reference, columns))
+    assert given == compare_tables(reference, recent, columns, 0, group)

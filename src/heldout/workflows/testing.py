@@ -37,7 +37,9 @@ def judge_test_rows(setup: Setup, choice: Choice, options: RunOptions) -> Tested
         return Tested()
     fitted, frame, rows = choice.fitted, setup.test.frame, setup.test.rows
     score = fitted.score(frame)
-    drift, findings = compare_tables(setup.train.frame, frame, setup.features, options.seed, setup.group)
+    drift, findings = compare_tables(
+        setup.train.frame, frame, setup.features, options.seed, setup.group, summaries=fitted.summary
+    )
     findings = [*findings, *unseen_findings(fitted.encoder.unseen(frame))]
     if rows is None:
         return Tested(score, None, drift, findings)
