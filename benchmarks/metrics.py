@@ -18,6 +18,7 @@ import numpy as np
 import polars as pl
 
 import heldout
+from benchmarks.usage import megabytes
 from heldout import metrics
 
 PEAK_MEMORY = """
@@ -151,8 +152,7 @@ def time_score(rows):
         python("-c", f"from benchmarks.metrics import *; pl.DataFrame(columns({rows})).write_parquet({str(large)!r})")
         for task, arguments in (("binary", ("y", "score", "p")), ("regression", ("a", "predicted", "b"))):
             elapsed, peak = map(float, python("-c", PEAK_MEMORY, str(large), *arguments).split())
-            megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-            print(f"| `heldout.score`, {task}, {rows:,} rows from Parquet | {elapsed:.2f} | {megabytes:,.0f} |")
+            print(f"| `heldout.score`, {task}, {rows:,} rows from Parquet | {elapsed:.2f} | {megabytes(peak):,.0f} |")
         data = pl.read_parquet(large, columns=["y", "p"])
         peer = seconds(lambda: roc_auc_score(data["y"].to_numpy(), data["p"].to_numpy()))
         print(f"| scikit-learn's `roc_auc_score` alone, {rows:,} rows in memory | {peer:.2f} | |")

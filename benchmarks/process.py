@@ -14,15 +14,13 @@ from statistics import median
 import numpy as np
 import polars as pl
 
-HELDOUT = (sys.executable, "-m", "heldout")
+from benchmarks.usage import ENVIRONMENT, HELDOUT, usage
+
 RUN = (*HELDOUT, "run", "large.csv", "--target", "y", "--out")
-QUIET = {"stdout": subprocess.DEVNULL}
 
 
 def seconds(*command):
-    start = time.perf_counter()
-    subprocess.run(command, check=True, **QUIET)
-    return time.perf_counter() - start
+    return usage(command)["seconds"]
 
 
 def write_table(name, rows):
@@ -48,7 +46,9 @@ def start_up():
 
 def stop(out, after, how):
     """Seconds from the signal to the end of the process."""
-    with subprocess.Popen([*RUN, out], stderr=subprocess.DEVNULL, **QUIET) as process:
+    with subprocess.Popen(
+        [*RUN, out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ENVIRONMENT
+    ) as process:
         time.sleep(after)
         start = time.perf_counter()
         process.send_signal(how)
@@ -67,7 +67,6 @@ def recovery(rows):
 
 
 def main(rows=20_000):
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on its deafness to Ctrl-C
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

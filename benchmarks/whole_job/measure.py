@@ -2,13 +2,12 @@
 
 import json
 import math
-import os
 import shutil
 import subprocess
 import sys
-import time
 from statistics import fmean
 
+from benchmarks.usage import usage
 from benchmarks.whole_job.tables import read_rows
 from benchmarks.whole_job.tools import command
 
@@ -28,24 +27,13 @@ def measure(tool, job, work):
     out, record, log = job.folder / tool, job.folder / f"{tool}.json", job.folder / f"{tool}.log"
     shutil.rmtree(out, ignore_errors=True)
     record.unlink(missing_ok=True)
-    arguments = command(tool, job, out, work)
-    # Users have bytecode caching on.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    with log.open("w") as file:
-        start = time.perf_counter()
-        process = subprocess.Popen(arguments, stdout=file, stderr=file, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    try:
+        with log.open("w") as file:
+            figures = usage(command(tool, job, out, work), file, file)
+    except subprocess.CalledProcessError:
         print(f"{tool} failed: see {log}", file=sys.stderr)
         return
-    figures = {
-        "seconds": seconds,
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "megabytes": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        "loss": loss(job, out / "test_predictions.csv"),
-    }
+    figures["loss"] = loss(job, out / "test_predictions.csv")
     record.write_text(json.dumps(figures))
     print(job.folder, tool, *(f"{name}={value:.5g}" for name, value in figures.items()), file=sys.stderr)
 
