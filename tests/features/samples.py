@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from heldout.features.preparation import Kinds, Recipe, Sample, learn_preparation
+from heldout.features.preparation import learn_preparation
+from heldout.features.recipe import Recipe
+from heldout.features.sample import Kinds, Sample
 from heldout.splits.layout import Layout
 
 

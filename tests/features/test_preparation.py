@@ -9,7 +9,8 @@ from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from heldout.features.preparation import STORED, Recipe, recipes
+from heldout.features.preparation import STORED
+from heldout.features.recipe import Recipe, recipes
 from heldout.features.selection import chi_squared
 from heldout.models.storage import dumps, loads
 from heldout.options.preparing import PrepareOptions

@@ -16,7 +16,7 @@ from heldout.features.recipe import Recipe, recipes
 from heldout.features.sample import Kinds, Sample
 from heldout.features.selection import select_columns
 
-__all__ = ["STORED", "Kinds", "Preparation", "Recipe", "Sample", "learn_preparation", "recipes"]
+__all__ = ["STORED", "Preparation", "Recipe", "Sample", "learn_preparation", "recipes"]
 
 ROWS_TO_LEARN_FROM = 50_000  # more rows would not move a median or a column's rank
 CELLS_AT_ONCE = 250_000  # keeps every intermediate array small
@@ -57,7 +57,7 @@ class Preparation:
 
 
 STORED = (
-    *(Encoder, Feature, Kinds, Recipe, Preparation, Fill, Predict),
+    *(Encoder, Feature, Preparation, Fill, Predict),
     *(Clip, Logarithm, Scale, Squash, Bins, Slots, OneHot, Lookup),
 )
 
