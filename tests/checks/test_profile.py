@@ -84,6 +84,8 @@ def test_labels_dates_and_empty_columns_are_described():
 
 def test_correlations_use_the_rows_that_have_both_values():
     matrix = RNG.normal(size=(200, 3)) @ RNG.normal(size=(3, 3)) + 1e6
+    assert_allclose(correlations(matrix, matrix), np.corrcoef(matrix.T))
+    assert np.isnan(correlations(matrix, np.full((200, 1), 0.1))).all()
     matrix[:50, 0] = matrix[30:90, 1] = np.nan
     assert correlations(matrix, matrix)[0, 1] == pytest.approx(np.corrcoef(matrix[90:, :2].T)[0, 1])
     assert np.isnan(correlations(matrix, np.ones((200, 1)))).all()

@@ -16,7 +16,7 @@ SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_BARS = 30
 MOST_LEVELS = 15
 DENSITY_POINTS, DENSITY_FINER = 60, 4
-DENSITY_ROWS = 50_000  # enough to choose the kernel's width
+DENSITY_ROWS = 10_000  # enough to choose the kernel's width
 SHOWN_OUTLIERS = 20
 FAR_OUT = 3  # times the range of the middle 98%
 

@@ -39,6 +39,8 @@ def association(series: pl.Series, truth: Array) -> float:
 
 def correlations(left: Floats, right: Floats) -> Floats:
     """Pearson's r of each left with each right column, on the rows that have both. NaN where one does not vary."""
+    if len(left) > 2 and not np.isnan(left.sum() + right.sum()):
+        return (_directions(left).T @ _directions(right)).clip(-1, 1)
     has_left, has_right = (~np.isnan(each) * 1.0 for each in (left, right))
     left, right = standardised(left, None), standardised(right, None)
     with np.errstate(all="ignore"):
@@ -47,6 +49,15 @@ def correlations(left: Floats, right: Floats) -> Floats:
         variances = (left**2).T @ has_right / rows - mean_left**2, has_left.T @ right**2 / rows - mean_right**2
         found = (left.T @ right / rows - mean_left * mean_right) / np.sqrt(variances[0] * variances[1])
     return np.where((rows > 2) & (np.minimum(*variances) > 1e-12), found.clip(-1, 1), np.nan)
+
+
+def _directions(matrix: Floats) -> Floats:
+    """Columns without blanks, centred and of length 1. One that varies only by rounding is NaN."""
+    mean = matrix.mean(axis=0)
+    centred = matrix - mean
+    lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    centred /= np.where(lengths > 1e-13 * np.abs(mean) * math.sqrt(len(matrix)), lengths, np.nan)
+    return centred
 
 
 def _cells(series: pl.Series) -> Integers:
