@@ -89,6 +89,16 @@ def test_noise_is_headed_nothing_beats_the_baseline():
     assert verdict_of("run", result("noise").content).headline == "No. Nothing beats the baseline."
 
 
+@pytest.mark.parametrize(
+    ("code", "headline"),
+    [("every_candidate_failed", "No. No model could be scored."), ("too_few_rows_to_compare", "Not on this evidence.")],
+)
+def test_a_comparison_that_could_not_be_made_is_not_headed_as_lost(code, headline):
+    content = {**result("noise").content, "findings": [finding("critical", code=code)]}
+    assert headline in summary("run", content)
+    assert verdict_of("run", content).tone == "critical"
+
+
 def test_without_test_labels_the_figure_is_the_corrected_estimate():
     content = clean_run()
     content["test"], content["winner"]["expected"]["value"] = None, 0.612

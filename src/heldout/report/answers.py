@@ -46,8 +46,13 @@ def _run(content: Record) -> Verdict:
             "corrected for the luck of picking a winner."
         )
     sentences = [origin, test and in_plain_words(content["task"], test, content["positive"])]
+    codes = {finding["code"] for finding in content["findings"]}
     if winner["beats_baseline"]:
         tone, headline = _answer(content, score, baseline, test)
+    elif "every_candidate_failed" in codes:
+        tone, headline, sentences = "critical", say("No. No model could be scored."), []
+    elif "too_few_rows_to_compare" in codes:
+        tone, headline = "critical", say("Not on this evidence. Its lead over the baseline could be chance.")
     else:
         tone, headline = "critical", say("No. Nothing beats the baseline.")
         sentences = [say("In validation, no candidate did clearly better than a guess that uses no columns.")]
