@@ -19,7 +19,7 @@ from benchmarks.generated import command, table
 from heldout.models.families import FAMILIES
 from heldout.options.base import flag
 
-SIZES = (500, 50_000)
+SIZES = (500, 30_000)
 EXTRAS = ("y", "amount", "person", "day", "w")
 SCORES = {"truth": "y", "score": "p"}
 

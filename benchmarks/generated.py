@@ -1,12 +1,11 @@
 """Generated tables of any size, and the time and memory of one command. Linux and macOS."""
 
-import os
 import subprocess
-import sys
-import time
 
 import numpy as np
 import polars as pl
+
+from benchmarks.usage import HELDOUT, usage
 
 
 def table(rows, columns=20, levels=12, classes=2, seed=0):
@@ -30,12 +29,5 @@ def table(rows, columns=20, levels=12, classes=2, seed=0):
 
 def command(*words):
     """Seconds and peak megabytes of `heldout WORDS`."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    started = time.perf_counter()
-    arguments = [sys.executable, "-m", "heldout", *map(str, words)]
-    process = subprocess.Popen(arguments, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"heldout {' '.join(arguments[3:])} failed:\n{errors.decode()}")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    used = usage([*HELDOUT, *map(str, words)], stderr=subprocess.DEVNULL)
+    return used["seconds"], used["megabytes"]

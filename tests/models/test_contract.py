@@ -68,3 +68,12 @@ def test_every_search_names_known_settings_within_their_limits(name):
 def test_a_bad_model_is_named(model, message):
     with pytest.raises(heldout.InputError, match=message):
         heldout.run(table(), "y", model=model)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_units_do_not_matter(name):
+    rows = table("regression", 300)
+    odd = rows.with_columns(pl.col("a") * 1e-9, pl.col("b") * 10 + 1.7e9, pl.col("y") * 1e-9)
+    options = {"model": small(name), "effort": "quick", "validation": "holdout", "metric": "r2", "time": "none"}
+    plain, scaled = (heldout.run(each, "y", **options).leaderboard["validation"][0] for each in (rows, odd))
+    assert scaled == pytest.approx(plain, abs=0.05)

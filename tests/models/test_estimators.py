@@ -6,6 +6,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -13,6 +14,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
+from xgboost import XGBClassifier
 
 import heldout
 from tests.made import codes, table
@@ -72,9 +74,26 @@ def test_a_candidate_that_fails_in_one_fold_is_listed_and_cannot_win():
     assert "candidate_failed" in codes(study)
 
 
+def test_no_requirement_is_met_when_the_only_model_fails():
+    study = heldout.run(table("regression"), "y", model=FailsOnOneFold(), require="rmse<=1000")
+    assert study.findings[0]["code"] == "every_candidate_failed"
+    assert not study.to_dict()["requirements"][0]["met"]
+
+
 def test_an_estimator_without_weights_is_reported():
     frame = table("regression").with_columns(w=np.arange(200) % 3 + 1)
     assert "weights_not_fitted" in codes(heldout.run(frame, "y", model=KNeighborsRegressor(), weight="w"))
+
+
+def test_a_frozen_estimator_is_refused():
+    frozen = FrozenEstimator(LinearRegression().fit([[0], [1]], [0, 1]))
+    with pytest.raises(heldout.InputError, match="FrozenEstimator"):
+        heldout.run(table("regression"), "y", model=make_pipeline(StandardScaler(), frozen))
+
+
+def test_an_estimator_that_needs_numbered_classes():
+    study = heldout.run(table("multiclass", 400), "y", model=XGBClassifier(n_estimators=10, n_jobs=1), effort="quick")
+    assert study.to_dict()["test"]["metrics"]["accuracy"]["value"] > 0.6
 
 
 def test_a_regressor_is_refused_for_classes():

@@ -137,7 +137,22 @@ def test_the_baseline_makes_the_better_of_its_two_guesses():
     result = heldout.run(frame, "y", metric="f1", model="linear").to_dict()
     assert result["test"]["baseline"]["value"] == pytest.approx(2 * share / (1 + share), abs=0.01)
     assert not result["winner"]["beats_baseline"]
-    assert result["test"]["metrics"]["f1"]["value"] == result["test"]["baseline"]["value"]
+    assert "threshold_ignores_metric" in {finding["code"] for finding in result["findings"]}
+
+
+def test_profit_is_set_against_the_best_policy_without_a_model():
+    test = heldout.run(table(), "y", model="linear", profit="tp=0,fp=-1,fn=-5,tn=0").to_dict()["test"]
+    negatives = test["confusion"]["fp"] + test["confusion"]["tn"]
+    assert test["profit_without_model"]["value"] == pytest.approx(-negatives / 40)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"threshold": 30}, "no probability"), ({"test_size": 0, "require": "recall>=0.5"}, "needs labelled test rows")],
+)
+def test_options_that_cannot_be_kept_are_refused_before_fitting(options, message):
+    with pytest.raises(heldout.InputError, match=message):
+        heldout.run(table(), "y", **options)
 
 
 def test_a_cost_matrix_decides_among_many_classes():

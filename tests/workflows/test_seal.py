@@ -58,6 +58,26 @@ def test_validation_labels_change_no_validation_prediction(model, monkeypatch):
     assert all(seen[0])
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"validation": "loocv", "metric": "roc_auc"},
+        {"time": "hour", "metric": "average_precision"},
+        {"time": "hour", "metric": "partial_auc"},
+        {"metric": "mcc", "threshold": 0.5},
+    ],
+)
+def test_noise_seldom_beats_the_baseline(options):
+    tables = (
+        table(rows=60, seed=seed, signal=0).with_columns(
+            hour=pl.int_range(60), y=pl.Series(np.random.default_rng(seed).integers(2, size=60))
+        )
+        for seed in range(8)
+    )
+    results = [heldout.run(each, "y", model="linear", test_size=0, **options).to_dict() for each in tables]
+    assert sum(each["winner"]["beats_baseline"] for each in results) <= 1
+
+
 def test_a_random_target_scores_one_half():
     results = [
         heldout.run(

@@ -1,10 +1,9 @@
 """Whether a model is too simple, too complex or about right, and the remedy that suits."""
 
 import math
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from heldout.arrays import Record
 from heldout.findings import Finding, Rule
 from heldout.messages import say
 from heldout.metrics.metric import Metric
@@ -49,25 +48,40 @@ def judge_fit(metric: Metric, train: float, validation: float, baseline: float, 
     return "underfit" if train >= (1 - NEXT_TO_NOTHING) * baseline else "good"
 
 
-def fit_verdict(
-    fit: Fit, train: float, validation: float, curve: Sequence[Record], rows_per_column: float, higher: bool
-) -> tuple[str, str, list[Finding]]:
-    """The verdict in words, its remedy, and the finding that goes with them. `curve` is the learning curve."""
+@dataclass(frozen=True)
+class Evidence:
+    """What the remedy depends on. `improving`: the learning curve still rose at its end."""
+
+    train: float
+    validation: float
+    improving: bool
+    rows_per_column: float
+    families_tried: int
+
+
+def fit_verdict(fit: Fit, evidence: Evidence) -> tuple[str, str, list[Finding]]:
+    """The verdict in words, its remedy, and the finding that goes with them."""
+    scores, advice = {"train": evidence.train, "validation": evidence.validation}, _remedy(fit, evidence)
     if fit == "good":
         message = say(
-            "The winner scores {train:.4g} on its own training rows and {validation:.4g} on validation rows. "
-            "Beside its lead on the baseline that gap is modest: it neither underfits nor overfits.",
-            train=train,
-            validation=validation,
+            "The winner scores {train:.4g} on its own training rows and {validation:.4g} on validation rows: "
+            "no clear sign of underfitting or overfitting.",
+            **scores,
         )
-        return message, say("Nothing needs mending. A better score most likely needs more telling columns."), []
-    if fit == "underfit":
-        advice = say("Try a more flexible model (--model boosting or --effort thorough), or add more telling columns.")
-    elif rows_per_column < 10:
-        advice = say("There are many columns for so few rows. Use fewer columns (--select lasso), or add rows.")
-    elif len(curve) > 1 and (curve[-1]["validation"] > curve[-2]["validation"]) == higher:
-        advice = say("The score was still improving as rows were added, so more rows should help most.")
-    else:
-        advice = say("Regularise: try a simpler model (--pick simplest) or a stronger penalty (--model ridge).")
-    finding = (OVERFIT if fit == "overfit" else UNDERFIT).found(train=train, validation=validation, advice=advice)
+        return message, advice, []
+    finding = (OVERFIT if fit == "overfit" else UNDERFIT).found(**scores, advice=advice)
     return finding.message, advice, [finding]
+
+
+def _remedy(fit: Fit, evidence: Evidence) -> str:
+    if fit == "underfit":
+        return say("Try a more flexible model (--model boosting or --effort thorough), or add more telling columns.")
+    if fit == "good" and evidence.families_tried < 2:
+        return say("Only one kind of model was tried, and another may do better. Leave out --model to compare them.")
+    if fit == "overfit" and evidence.rows_per_column < 10:
+        return say("There are many columns for so few rows. Use fewer columns (--select lasso), or add rows.")
+    if evidence.improving:
+        return say("The score was still improving as rows were added, so more rows should help most.")
+    if fit == "good":
+        return say("Nothing needs mending. A better score most likely needs more telling columns.")
+    return say("Regularise: try a simpler model (--pick simplest) or a stronger penalty (--model ridge).")

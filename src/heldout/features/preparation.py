@@ -12,11 +12,9 @@ from heldout.features.encoder import Encoder, Feature
 from heldout.features.levels import Slots, count_levels
 from heldout.features.missing import Fill, Predict, learn_filling
 from heldout.features.numbers import Bins, Clip, Logarithm, NumberStep, Scale, Squash, apply_steps, learn_numbers
-from heldout.features.recipe import Recipe, recipes
+from heldout.features.recipe import Recipe
 from heldout.features.sample import Kinds, Sample
 from heldout.features.selection import select_columns
-
-__all__ = ["STORED", "Preparation", "Recipe", "Sample", "learn_preparation", "recipes"]
 
 ROWS_TO_LEARN_FROM = 50_000  # more rows would not move a median or a column's rank
 CELLS_AT_ONCE = 250_000  # keeps every intermediate array small

@@ -23,7 +23,7 @@ class Calibration:
 
     def apply(self, score: Floats) -> Floats:
         logits = self.slope * _logits(score) + self.shift
-        return np.exp(-np.logaddexp(0, -logits)) if score.ndim == 1 else _softmax(logits)
+        return np.exp(-np.logaddexp(0, -logits)) if score.ndim == 1 else softmax(logits)
 
 
 def _logits(score: Floats) -> Floats:
@@ -31,7 +31,7 @@ def _logits(score: Floats) -> Floats:
     return logs - np.log(np.maximum(1 - score, SMALLEST_PROBABILITY, dtype=float)) if score.ndim == 1 else logs
 
 
-def _softmax(logits: Floats) -> Floats:
+def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)
 
@@ -93,7 +93,7 @@ def _loss(point: Floats, logits: Floats, truth: Integers, weight: Floats) -> tup
         gradient, cross = [dot(miss, logits), miss.sum()], dot(bend, logits)
         curvature = [[dot(bend, logits**2), cross], [cross, bend.sum()]]
     else:
-        chances, own = _softmax(scaled), (np.arange(len(truth)), truth)
+        chances, own = softmax(scaled), (np.arange(len(truth)), truth)
         expected = dot(chances, logits)
         loss = -dot(weight, np.log(np.maximum(chances[own], 1e-300)))
         gradient = [dot(weight, expected - logits[own]), 0]

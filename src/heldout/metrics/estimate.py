@@ -11,8 +11,6 @@ from heldout.messages import say
 from heldout.metrics.distributions import t_quantile
 from heldout.metrics.metric import Metric
 
-__all__ = ["Estimate", "corrected_t", "number", "t_quantile"]
-
 
 def number(value: float | None) -> float | None:
     """A value as strict JSON holds it: null for NaN and infinity."""

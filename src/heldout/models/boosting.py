@@ -9,10 +9,10 @@ import numpy as np
 
 from heldout.arrays import Floats
 from heldout.errors import InputError
-from heldout.features.preparation import Sample
+from heldout.features.sample import Sample
 from heldout.models.contrasts import Contrasts, learn_contrasts
-from heldout.models.family import Control, Settings
-from heldout.models.linear import softmax
+from heldout.models.family import Control, Settings, scaled_truth
+from heldout.models.linear import probabilities
 from heldout.splits.design import inner_holdout
 from heldout.splits.layout import Split
 
@@ -41,7 +41,7 @@ class Boosted:
 
     def _answer(self, sums: Floats) -> Floats:
         sums = sums.reshape(len(sums), -1).astype(float)
-        return softmax(sums) if self.classifies else sums * self.spread + self.centre
+        return probabilities(sums) if self.classifies else sums * self.spread + self.centre
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def fit_lightgbm(sample: Sample, settings: Settings, control: Control, **extra: 
         "verbosity": -1,
         **extra,
     }
-    truth, centre, spread = _scaled_truth(sample)
+    truth, centre, spread = scaled_truth(sample)
     categories = np.flatnonzero(np.asarray(sample.kinds.levels) > 2).tolist()
     contrasts = learn_contrasts(sample, settings["contrasts"])
     data = lightgbm.Dataset(
@@ -149,7 +149,7 @@ def fit_xgboost(sample: Sample, settings: Settings, control: Control) -> XGBoost
         "seed": control.seed,
         "nthread": 1,
     }
-    truth, centre, spread = _scaled_truth(sample)
+    truth, centre, spread = scaled_truth(sample)
 
     def data(rows: Any) -> Any:
         weight = None if sample.weight is None else sample.weight[rows]
@@ -203,11 +203,3 @@ def _objective(sample: Sample, settings: Settings, names: tuple[str, str, str, s
     if sample.task == "regression":
         return {"objective": absolute if settings["median"] else squared}
     return {"objective": binary} if sample.classes == 2 else {"objective": multiclass, "num_class": sample.classes}
-
-
-def _scaled_truth(sample: Sample) -> tuple[Floats, float, float]:
-    """Both libraries hold the target in single precision, which large or tiny units would exhaust."""
-    if sample.task != "regression":
-        return sample.truth, 0.0, 1.0
-    centre, spread = float(sample.truth.mean()), float(sample.truth.std()) or 1.0
-    return (sample.truth - centre) / spread, centre, spread

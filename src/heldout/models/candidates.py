@@ -10,7 +10,7 @@ import numpy as np
 
 from heldout.arrays import Floats
 from heldout.errors import InputError
-from heldout.features.preparation import Recipe, recipes
+from heldout.features.recipe import Recipe, recipes
 from heldout.models.estimators import estimator_name, own_family
 from heldout.models.families import FAMILIES
 from heldout.models.family import Family, Scope, Settings

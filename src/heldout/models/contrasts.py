@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Floats, Integers
-from heldout.features.preparation import Sample
+from heldout.features.sample import Sample
 
 ROWS_TO_LOOK_AT, COLUMNS_TO_LOOK_AT = 2000, 200
 FEWEST_VALUES = 12

@@ -10,9 +10,10 @@ import numpy as np
 
 from heldout.arrays import Floats, Integers
 from heldout.errors import InputError
-from heldout.features.preparation import Recipe, Sample
+from heldout.features.recipe import Recipe
+from heldout.features.sample import Sample
 from heldout.models.family import Control, Family, Settings
-from heldout.models.linear import softmax
+from heldout.models.linear import probabilities
 from heldout.tables.target import Target
 
 
@@ -31,7 +32,7 @@ class OwnEstimator:
         if hasattr(estimator, "predict_proba"):
             shares = estimator.predict_proba(inputs)
         elif hasattr(estimator, "decision_function"):
-            shares = softmax(estimator.decision_function(inputs).reshape(len(inputs), -1))
+            shares = probabilities(estimator.decision_function(inputs).reshape(len(inputs), -1))
         else:
             shares = np.asarray(estimator.predict(inputs))[:, None] == estimator.classes_
         return np.asarray(shares, dtype=float)[:, self.order]
@@ -95,7 +96,13 @@ def own_family(estimator: Any, target: Target) -> Family:
             f"{type(estimator).__name__} is a {tags.estimator_type}, but the task is {target.task}. "
             "Pass another estimator, or set --task."
         )
-    steps = [part for part in estimator.get_params().values() if hasattr(part, "fit") and hasattr(part, "transform")]
+    parts = [estimator, *estimator.get_params().values()]
+    if any(type(part).__name__ == "FrozenEstimator" for part in parts):
+        raise InputError(
+            "A FrozenEstimator is not fitted again in each fold, so it would be scored on rows that it may have "
+            "learned from. Pass it unfrozen, or judge its predictions for fresh rows with heldout.score."
+        )
+    steps = [part for part in parts[1:] if hasattr(part, "fit") and hasattr(part, "transform")]
     frame = any(_handles_columns(step) for step in steps)
     blanks = tags.input_tags.allow_nan or any("Imputer" in type(step).__name__ for step in steps)
     recipe = None if frame else Recipe(missing="keep" if blanks else "median", encode="onehot")
@@ -128,8 +135,12 @@ def _fit(
     if sample.task == "regression":
         fitted.fit(inputs, sample.truth, **extra)
         return OwnEstimator(fitted, None, as_pandas)
-    # The user's own labels, since a setting such as class_weight names them.
+    # Class weights name the user's own labels. Otherwise they are numbered in sort order, as XGBoost demands.
     present = np.asarray(labels)[list(control.classes)]
+    if not any(
+        name.endswith("class_weight") and isinstance(value, dict) for name, value in fitted.get_params().items()
+    ):
+        present = np.argsort(np.argsort(present))
     fitted.fit(inputs, present[sample.truth], **extra)
     known = np.asarray(fitted.classes_).tolist()
     return OwnEstimator(fitted, np.array([known.index(label) for label in present.tolist()]), as_pandas)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from heldout.features.preparation import Recipe
+from heldout.features.recipe import Recipe
 from heldout.models import boosting, kernel, linear, searches, trees
 from heldout.models.bases import Hinges, Powers
 from heldout.models.contrasts import Contrasts
@@ -11,7 +11,7 @@ from heldout.models.family import Family, Setting
 
 AS_GIVEN = Recipe(missing="median", encode="onehot")
 TAMED = Recipe(missing="flag", outliers="squash", encode="mixed")
-FOR_TREES = Recipe(encode="target")
+FOR_TREES = Recipe(encode="target", scale="zscore")  # in single precision, tiny units and large offsets would blur
 LINEAR = (linear.Linear, Powers, Hinges)
 
 PENALTY = Setting(float, 3, 0, 1e12, "Strength of the penalty.")
@@ -175,7 +175,7 @@ RECORDS = (
         stores=(trees.Trees,),
         recipe=FOR_TREES,
         search=searches.extra_trees,
-        joins=lambda scope: scope.rows < (0, 5000, 50_000)[scope.breadth] and scope.columns <= 500,
+        joins=lambda scope: scope.rows < (0, 5000, 10_000)[scope.breadth] and scope.columns <= 500,
         settings={**FOREST, "column_share": replace(COLUMN_SHARE, default=0.6)},
     ),
     Family(

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from heldout.arrays import Floats, Task
-from heldout.features.preparation import Recipe, Sample
+from heldout.features.recipe import Recipe
+from heldout.features.sample import Sample
 
 Settings = Mapping[str, Any]
 
@@ -92,3 +93,14 @@ class Family:
     def complete(self, chosen: Settings) -> Settings:
         """The chosen settings on top of the defaults."""
         return {**{name: setting.default for name, setting in self.settings.items()}, **chosen}
+
+
+def scaled_truth(sample: Sample) -> tuple[Floats, float, float]:
+    """A numeric target as z-scores, with its centre and spread.
+
+    Tree libraries work in single precision or to fixed tolerances, which large or tiny units would exhaust.
+    """
+    if sample.task != "regression":
+        return sample.truth, 0.0, 1.0
+    centre, spread = float(sample.truth.mean()), float(sample.truth.std()) or 1.0
+    return (sample.truth - centre) / spread, centre, spread

@@ -6,8 +6,7 @@ import numpy as np
 
 from heldout.arrays import Floats
 from heldout.features.categories import target_columns
-from heldout.features.preparation import Sample
-from heldout.features.sample import some_rows
+from heldout.features.sample import Sample, some_rows
 from heldout.models.family import Control, Settings
 from heldout.models.linear import Linear, fit_ridge, weighted_sums
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Floats
-from heldout.features.preparation import Sample
+from heldout.features.sample import Sample
+from heldout.metrics.calibration import softmax
 from heldout.models.bases import Hinges, Powers, learn_hinges, learn_powers
 from heldout.models.family import Control, Settings
 
@@ -35,7 +36,7 @@ class Linear:
 
     def predict(self, matrix: Floats) -> Floats:
         sums = weighted_sums(_terms(self.basis, matrix), self.coefficients) + self.intercepts
-        return softmax(sums) if self.classifies else sums
+        return probabilities(sums) if self.classifies else sums
 
 
 def weighted_sums(terms: Floats, coefficients: Floats) -> Floats:
@@ -43,12 +44,9 @@ def weighted_sums(terms: Floats, coefficients: Floats) -> Floats:
     return np.einsum("ij,kj->ik", np.ascontiguousarray(terms, dtype=np.float64), np.ascontiguousarray(coefficients))
 
 
-def softmax(log_odds: Floats) -> Floats:
-    """Probabilities per class. A single column is the log odds of the second class of two."""
-    if log_odds.shape[1] == 1:
-        log_odds = np.hstack([np.zeros_like(log_odds), log_odds])
-    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def probabilities(log_odds: Floats) -> Floats:
+    """One column per class. A single column is the log odds of the second class of two."""
+    return softmax(np.hstack([np.zeros_like(log_odds), log_odds]) if log_odds.shape[1] == 1 else log_odds)
 
 
 def fit_baseline(sample: Sample, settings: Settings, control: Control) -> Constant:

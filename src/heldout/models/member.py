@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Floats, Integers
-from heldout.features.preparation import Preparation, Sample
+from heldout.features.preparation import Preparation
+from heldout.features.sample import Sample
 from heldout.models.candidates import Candidate
 from heldout.models.family import Control, Predictor
 from heldout.models.linear import Constant

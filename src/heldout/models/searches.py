@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from heldout.models.family import Scope, Settings
 
-ABSOLUTE_METRICS = ("mae", "median_ae", "mape", "wape")
+ABSOLUTE_METRICS = ("mae", "median_absolute_error", "mape", "wape")
 SMALL = 3000  # rows; below this, smooth models and forests earn much of a blend, and above it boosting does
 CHEAP = 200_000  # cells on which one more linear model or tree costs next to nothing
 
@@ -43,7 +43,7 @@ def pieces(scope: Scope) -> list[Settings]:
 
 def kernels(scope: Scope) -> list[Settings]:
     more = [{"width": 1, "penalty": 0.03}, {"width": 1, "penalty": 0.5}] if scope.rows < SMALL else []
-    wide = [{"width": 0.5, "penalty": 0.1, "centres": 1000}]
+    wide = [{"width": 0.5, "penalty": 0.1, "centres": 800}] if scope.rows * scope.outputs < 5000 or scope.named else []
     return widening(scope, [{}], more, wide, [{"width": 2, "penalty": 0.03}, {"width": 0.3, "penalty": 0.3}])
 
 
@@ -65,7 +65,7 @@ def forests(scope: Scope) -> list[Settings]:
 def extra_trees(scope: Scope) -> list[Settings]:
     if scope.named:
         return forests(scope)
-    trees = 40 if scope.breadth == 1 else 128
+    trees = 40 if scope.breadth == 1 else 100
     return [{"trees": trees, "leaf_rows": 1 if scope.task == "regression" else 2, "tree_rows": 5000 * scope.breadth}]
 
 
@@ -79,7 +79,12 @@ def boosters(scope: Scope) -> list[Settings]:
     if scope.rows >= SMALL:
         return _with_median(scope, widening(scope, [bushy], [lean], [deep, random], [stumps]))
     # A small table can spare few rows to stop on, so its first try takes a fixed, modest number of rounds.
-    fixed = {"leaves": 8, "rate": 0.04, "rounds": 200} if scope.breadth else {"leaves": 8, "rate": 0.08, "rounds": 100}
+    rounds = min(200, 60 + scope.rows // 4)
+    fixed = (
+        {"leaves": 8, "rate": 0.04, "rounds": rounds}
+        if scope.breadth
+        else {"leaves": 8, "rate": 0.08, "rounds": rounds // 2}
+    )
     return _with_median(scope, widening(scope, [fixed], [lean], [bushy, random], [stumps, deep]))
 
 

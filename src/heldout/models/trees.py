@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Floats, Integers, Mask
-from heldout.features.preparation import Sample
-from heldout.models.family import Control, Settings
-from heldout.models.linear import softmax
+from heldout.features.sample import Sample
+from heldout.models.family import Control, Settings, scaled_truth
+from heldout.models.linear import probabilities
 
 LARGEST_INPUT = float(np.finfo(np.float32).max) / 1e8  # scikit-learn also sums its float32 inputs
 
@@ -64,12 +64,12 @@ class Votes:
         votes = np.zeros((len(matrix), classes))
         for chosen, weight in zip(self.trees.values.argmax(axis=1)[leaves], self.weights, strict=True):
             votes[rows, chosen] += weight
-        return softmax(votes / self.weights.sum() * classes / (classes - 1) ** 2)
+        return probabilities(votes / self.weights.sum() * classes / (classes - 1) ** 2)
 
 
 def fit_tree(sample: Sample, settings: Settings, control: Control) -> Trees:
     tree = _tree(sample, max_depth=settings["depth"], min_samples_leaf=settings["leaf_rows"], random_state=control.seed)
-    return _smoothed([tree.fit(_single(sample.matrix), sample.truth, sample.weight)], sample)
+    return _smoothed([tree.fit(_single(sample.matrix), scaled_truth(sample)[0], sample.weight)], sample)
 
 
 def fit_forest(sample: Sample, settings: Settings, control: Control, random_cuts: bool = False) -> Trees:
@@ -83,7 +83,7 @@ def fit_forest(sample: Sample, settings: Settings, control: Control, random_cuts
 
     inputs, size, numeric = _single(sample.matrix), len(sample.truth), sample.task == "regression"
     rng, drawn, blanks = np.random.default_rng(control.seed), min(settings["tree_rows"], size), np.isnan(inputs).any()
-    state, trees = np.random.RandomState(control.seed), []
+    state, scaled, trees = np.random.RandomState(control.seed), scaled_truth(sample)[0], []
     for _ in range(settings["trees"]):
         rows = np.arange(size) if random_cuts and drawn == size else rng.integers(size, size=drawn)
         tree = DecisionTreeRegressor(
@@ -92,7 +92,7 @@ def fit_forest(sample: Sample, settings: Settings, control: Control, random_cuts
             min_samples_leaf=settings["leaf_rows"],
             random_state=state,
         )
-        truth = sample.truth[rows] if numeric else np.eye(sample.classes)[sample.truth[rows]]
+        truth = scaled[rows] if numeric else np.eye(sample.classes)[sample.truth[rows]]
         weight = None if sample.weight is None else sample.weight[rows]
         trees.append(tree.fit(inputs[rows], truth, weight, check_input=bool(blanks)))
         if control.enough():
@@ -108,13 +108,18 @@ def fit_adaboost(sample: Sample, settings: Settings, control: Control) -> Votes:
         n_estimators=settings["trees"],
         learning_rate=settings["rate"],
         random_state=control.seed,
-    ).fit(_single(sample.matrix), sample.truth, sample.weight)
-    return Votes(freeze(boosted.estimators_), boosted.estimator_weights_[: len(boosted.estimators_)])
+    ).fit(_single(sample.matrix), scaled_truth(sample)[0], sample.weight)
+    return Votes(_unscaled(freeze(boosted.estimators_), sample), boosted.estimator_weights_[: len(boosted.estimators_)])
+
+
+def _unscaled(trees: Trees, sample: Sample) -> Trees:
+    _, centre, spread = scaled_truth(sample)
+    return replace(trees, values=trees.values * spread + centre)
 
 
 def _smoothed(estimators: Sequence[Any], sample: Sample) -> Trees:
     """Pull each leaf a little towards the classes' overall shares: a few rows never prove a class impossible."""
-    trees = freeze(estimators)
+    trees = _unscaled(freeze(estimators), sample)
     if sample.task == "regression":
         return trees
     rows = np.concatenate([each.tree_.n_node_samples for each in estimators])[trees.column < 0, None]

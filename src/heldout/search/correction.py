@@ -11,7 +11,8 @@ import numpy as np
 
 from heldout.arrays import Floats, Mask
 from heldout.messages import say
-from heldout.metrics.estimate import Estimate, t_quantile
+from heldout.metrics.distributions import t_quantile
+from heldout.metrics.estimate import Estimate
 from heldout.metrics.predictions import Predictions
 from heldout.metrics.resampling import draw_counts
 from heldout.search.blend import choose_weights, mixed
@@ -63,12 +64,15 @@ def draw_bags(pool: Pool, candidates: Sequence[Predictions], blend_errors: Float
     return replace(bags, picked=picked)
 
 
-def corrected(pool: Pool, bags: Bags, winner: Predictions, validation: Estimate) -> Estimate:
-    """The validation score, less what the bags' own choices lose to the winner on the rows that they left out."""
+def corrected(pool: Pool, bags: Bags, winner: Predictions, validation: Estimate, lucky: bool) -> Estimate:
+    """The validation score, less what the bags' own choices lose to the winner on the rows that they left out.
+
+    A winner that ignores every column cannot have been `lucky`.
+    """
     metric = pool.objective.metric
     sign = 1 if metric.higher_is_better else -1
     losses = sign * (bags.outside(winner) - bags.picked)
-    luck = INFLATION * max(float(np.mean(losses[known])), 0) if (known := np.isfinite(losses)).any() else 0.0
+    luck = INFLATION * max(float(np.mean(losses[known])), 0) if (known := np.isfinite(losses)).any() and lucky else 0.0
     assert validation.value is not None
     evened = _evened_shares(pool)
     expected = with_row_interval(
@@ -110,10 +114,11 @@ def widest(one: Estimate, other: Estimate) -> Estimate:
 
 def margin(pool: Pool, bags: Bags, by_split: Floats | None, one: Predictions, other: Predictions) -> float:
     """The largest difference between two candidates that chance explains, at 95%."""
-    if pool.kind == "folds" and by_split is not None:
+    if pool.kind == "folds" and by_split is not None and len(by_split) > 2:
         spread = by_split.std(ddof=1) * np.sqrt(1 / len(by_split) + pool.ratio)
         return float(t_quantile(0.975, len(by_split) - 1) * spread)
-    differences = bags.inside(one) - bags.inside(other)
+    guess_is_zero = pool.objective.metric.needs == "labels"  # as for the baseline on the leaderboard
+    differences = bags.inside(one) - (np.nan_to_num(bags.inside(other)) if guess_is_zero else bags.inside(other))
     differences = differences[np.isfinite(differences)]
     if len(differences) < 2:
         return np.inf

@@ -39,8 +39,11 @@ def learning_jobs(search: Search, winner: Entry) -> list[Job]:
     return parts + probe_jobs(search, lead)
 
 
-def learning_curve(search: Search, winner: Entry) -> list[Record]:
-    jobs, workbench = learning_jobs(search, winner), search.runner.workbench
+def learning_curve(search: Search, board: Board) -> list[Record]:
+    """A size at which the model is wildly worse than the baseline is left out: it would flatten the rest."""
+    merit = board.pool.objective.merit
+    floor = merit(board.baseline.value) - abs(board.baseline.value)
+    jobs, workbench = learning_jobs(search, board.winner), search.runner.workbench
     trials = search.runner.run("Examining the winner", jobs)
     points = np.full((len(jobs), 3), np.nan)
     for point, job, trial in zip(points, jobs, trials, strict=True):
@@ -51,7 +54,7 @@ def learning_curve(search: Search, winner: Entry) -> list[Record]:
     return [
         {"rows": round(rows), "train": train, "validation": validation}
         for rows, train, validation in sizes.tolist()
-        if np.isfinite(validation)
+        if merit(validation) >= floor
     ]
 
 
@@ -74,7 +77,7 @@ def complexity_curves(search: Search, board: Board) -> list[Record]:
 
 
 def fitted_curves(search: Search, board: Board, column: str) -> Record:
-    """With a single column of numbers: the best candidate of each family, then the next best, drawn over the points."""
+    """Over one column of numbers: the best candidate, the simplest, the most complex and each family's best."""
     sample = search.runner.workbench.sample
     known = np.flatnonzero(~np.isnan(sample.matrix[:, 0]))
     shown = known[some_rows(len(known), POINTS_DRAWN, search.runner.workbench.seed)]
@@ -82,9 +85,11 @@ def fitted_curves(search: Search, board: Board, column: str) -> Record:
     grid = np.union1d(np.linspace(x.min(), x.max(), 120), x if len(x) <= 120 else [])
     entries = [each for each in board.entries if each.candidate and each.candidate.recipe and not each.error]
     entries = [each for each in entries if each is not board.baseline]
+    simplest_first = sorted(entries, key=lambda each: [own.name for own in search.candidates].index(each.name))
     families = [each.family for each in entries]
-    turn = sorted(range(len(entries)), key=lambda index: families[:index].count(families[index]))
-    members = [(entries[index].name, probe_member(search, entries[index])) for index in turn[:CURVES_DRAWN]]
+    leaders = [each for index, each in enumerate(entries) if each.family not in families[:index]]
+    drawn = list(dict.fromkeys([*entries[:1], *simplest_first[:1], *simplest_first[-1:], *leaders]))
+    members = [(each.name, probe_member(search, each)) for each in drawn[:CURVES_DRAWN]]
     return {
         "column": column,
         "points": [{"x": a, "y": b} for a, b in zip(x.tolist(), sample.truth[shown].tolist(), strict=True)],

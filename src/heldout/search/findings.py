@@ -14,6 +14,7 @@ from heldout.search.plan import VALIDATION
 from heldout.search.selection import REFIT_SHARE, Search
 
 MOST_SUSPECTS = 3
+FEW_ROWS = 30
 
 NO_SIGNAL = Rule(
     code="no_better_than_baseline",
@@ -23,12 +24,34 @@ NO_SIGNAL = Rule(
     "ignores every column.",
     remedy="Do not rely on this model. Look for columns that say more about the target, or collect more rows.",
 )
+UNDECIDED = Rule(
+    code="too_few_rows_to_compare",
+    severity="critical",
+    when="The winner is far ahead of the baseline, but on too few validation rows to rule out chance.",
+    message="The winner is well ahead of the baseline, but {rows:,} validation rows are too few to rule out chance.",
+    remedy="Validate on every row with --validation kfold or loocv, or collect more rows.",
+)
+ALL_FAILED = Rule(
+    code="every_candidate_failed",
+    severity="critical",
+    when="No candidate but the baseline could be scored. No requirement then counts as met.",
+    message="No model could be scored, so every figure here is the baseline's: a guess that ignores every column.",
+    remedy="The leaderboard gives each cause.",
+)
+RULE_MISMATCH = Rule(
+    code="threshold_ignores_metric",
+    severity="warning",
+    when="Selection is by a metric that depends on the threshold, and the default rule does not aim at that metric.",
+    message="Models were compared by {metric} at the threshold of Youden's rule, which does not aim at that metric.",
+    remedy="For accuracy pass --threshold 0.5, and for F1 --threshold f1.",
+)
 FAILED = Rule(
     code="candidate_failed",
     severity="warning",
     when="A candidate raised an error, or its metric was undefined, on at least one split.",
     message="These candidates could not be scored, and cannot win: {names}. The first one's cause: {cause}",
-    remedy="The leaderboard gives each cause. Mend it, or leave these models out.",
+    remedy="The leaderboard gives each cause. A pipeline is handed only the feature columns: if it needs one that "
+    "was left out, pass that to --keep.",
 )
 OUT_OF_TIME = Rule(
     code="time_limit",
@@ -61,8 +84,14 @@ def narrowed(scope: Scope) -> list[Finding]:
 
 
 def search_findings(search: Search, board: Board) -> Iterator[Finding]:
-    if not board.beats_baseline and len(search.candidates) > 1:
-        yield NO_SIGNAL.found(baseline=board.baseline.value, expected=board.expected.value)
+    objective, rows = board.pool.objective, len(board.pool.distinct[0])
+    perfect = objective.metric.range[1 if objective.metric.higher_is_better else 0]
+    if board.all_failed:
+        yield ALL_FAILED.found()
+    elif not board.beats_baseline and len(board.entries) > 1:
+        halfway = abs(perfect - board.winner.value) < abs(perfect - board.baseline.value) / 2
+        scores = {"baseline": board.baseline.value, "expected": board.expected.value}
+        yield UNDECIDED.found(rows=rows, **scores) if halfway and rows < FEW_ROWS else NO_SIGNAL.found(**scores)
     failed = [entry for entry in board.entries if entry.error and not any(each.out_of_time for each in entry.trials)]
     if failed:
         yield FAILED.found(names=listing(entry.name for entry in failed), cause=failed[0].error)

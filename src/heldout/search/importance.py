@@ -7,12 +7,12 @@ import numpy as np
 
 from heldout.arrays import Floats, Integers, Record
 from heldout.features.sample import some_rows
-from heldout.metrics.estimate import t_quantile
-from heldout.metrics.predictions import Sampling
+from heldout.metrics.distributions import t_quantile
 from heldout.metrics.resampling import draw_counts
 from heldout.models.member import Inputs, Member, blended
 from heldout.search.curves import probe_member
 from heldout.search.leaderboard import Entry
+from heldout.search.pool import sampling_of
 from heldout.search.selection import REFIT_SHARE, Search
 from heldout.search.workbench import Workbench
 
@@ -37,7 +37,7 @@ def importance(search: Search, winner: Entry, names: Sequence[str]) -> list[Reco
     workbench = search.runner.workbench
     fitted = [(weight, probe_member(search, entry)) for weight, entry in winner.members]
     members = [(weight, member) for weight, member in fitted if member]
-    if len(members) < len(fitted) or search.clock.left_until(REFIT_SHARE) < 0:
+    if not names or len(members) < len(fitted) or search.clock.left_until(REFIT_SHARE) < 0:
         return []
     held_out = workbench.series[search.plan.probed][search.plan.probes[0]].validation
     size = int(np.clip(ROWS_IN_ALL // len(names), FEWEST_ROWS, MOST_ROWS))
@@ -51,7 +51,7 @@ def importance(search: Search, winner: Entry, names: Sequence[str]) -> list[Reco
     shuffled = [each for index in range(len(tasks)) for each in results[index]]
 
     objective, layout = workbench.objective.take(rows), workbench.sample.layout.take(rows)
-    draws = draw_counts(len(rows), Sampling(layout.group, layout.time), DRAWS, np.random.default_rng(workbench.seed))
+    draws = draw_counts(len(rows), sampling_of(layout), DRAWS, np.random.default_rng(workbench.seed))
     counts, sign = np.vstack([np.ones(len(rows)), draws]), 1 if objective.metric.higher_is_better else -1
     intact = objective.metric.values(objective.at(score), counts)
     records = []

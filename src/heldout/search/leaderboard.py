@@ -66,6 +66,11 @@ class Board:
     expected: Estimate
     beats_baseline: bool
 
+    @property
+    def all_failed(self) -> bool:
+        """Whether there were candidates besides the baseline, and none of them has a score."""
+        return len(self.entries) > 1 and all(entry.error for entry in self.entries if entry is not self.baseline)
+
 
 def rank(pool: Pool, results: Sequence[tuple[Candidate, Sequence[Trial]]], blend: bool, pick: str) -> Board:
     """`results` start with the baseline and grow more complex."""
@@ -85,12 +90,18 @@ def rank(pool: Pool, results: Sequence[tuple[Candidate, Sequence[Trial]]], blend
     # A stable sort, so that of equal scores the simpler comes first.
     ranked = sorted(standing, key=lambda entry: -pool.objective.merit(entry.value))
     tied = [entry for entry in standing if entry is ranked[0] or _lead(pool, bags, ranked[0], entry) <= 0]
-    winner = tied[0] if pick == "simplest" else ranked[0]
+    winner = _pick(pool, ranked, tied if pick == "simplest" else [], baseline)
     assert winner.predictions is not None
-    expected = corrected(pool, bags, winner.predictions, winner.validation)
+    expected = corrected(pool, bags, winner.predictions, winner.validation, lucky=winner is not baseline)
     flattery = abs(winner.value - (expected.value or 0))
     beats = winner is not baseline and _lead(pool, bags, winner, baseline) > flattery
     return Board(pool, ranked + [entry for entry in singles if entry.error], tied, winner, baseline, expected, beats)
+
+
+def _pick(pool: Pool, ranked: Sequence[Entry], preferred: Sequence[Entry], baseline: Entry) -> Entry:
+    """The baseline may win, except on a metric that depends on the threshold: there the fault may be the rule's."""
+    eligible = (entry for entry in (*preferred, *ranked) if entry is not baseline or not pool.objective.needs_threshold)
+    return next(eligible, baseline)
 
 
 def entry_of(pool: Pool, candidate: Candidate, trials: Sequence[Trial]) -> Entry:
@@ -101,6 +112,9 @@ def entry_of(pool: Pool, candidate: Candidate, trials: Sequence[Trial]) -> Entry
     score = np.concatenate([trial.score for trial in trials])
     guessing = candidate.family.name == "baseline"
     entry = _scored(pool, candidate.name, pool.objective.guessed(score) if guessing else pool.predictions(score))
+    if guessing and entry.error and pool.objective.metric.needs == "labels":
+        # MCC, or a mean of precisions, is undefined for one answer to every row. No skill is 0 on their scales.
+        entry = replace(entry, validation=Estimate(0.0, method=say("undefined for a guess, so taken as 0")), error=None)
     measured = [entry.value] if guessing and pool.objective.needs_threshold else measured
     return replace(entry, candidate=candidate, trials=trials, train=float(np.mean(measured)) if measured else np.nan)
 

@@ -50,6 +50,9 @@ class Objective:
 
         A metric that one of those makes perfect, such as recall, would leave nothing to beat: there the rule decides.
         """
+        if self.metric.needs == "scores":
+            # The class shares without a fold rank that fold's rows backwards, which would make the baseline easy prey.
+            return self.at(np.tile(score.mean(axis=0), (len(score), 1)).reshape(score.shape))
         if not self.needs_threshold:
             return self.at(score)
         guesses = [replace(self.known, score=score, threshold=threshold) for threshold in (1.0, 0.0)]

@@ -53,8 +53,7 @@ class Pool:
         return first, position
 
     def sampling(self, entries: Integers) -> Sampling:
-        layout = self.layout.take(entries)
-        return Sampling(layout.group, layout.time)
+        return sampling_of(self.layout.take(entries))
 
     @cached_property
     def chunks(self) -> tuple[Integers, Array]:
@@ -83,15 +82,17 @@ class Pool:
     def summary(self, predictions: Predictions, values: Floats | None) -> Estimate:
         """The validation score with its interval."""
         metric = self.objective.metric
-        if values is not None and self.kind == "windows":
-            method = say("mean of the time windows' scores, and their range")
-            return Estimate(float(values.mean()), float(values.min()), float(values.max()), method)
         # Small folds flatter most metrics, such as a root or a precision, so predictions are pooled first. Not so
         # for ranks of all pairs, which are unbiased in each fold and would compare one fold's model with another's.
-        if values is not None and "auc" in metric.key:
+        if values is not None and metric.key.startswith("roc_auc"):
             value = float(values.mean())
         else:
             value = float(np.mean([metric.value(predictions.take(entries)) for entries in self.repeats]))
+        if values is not None and self.kind == "windows":
+            # Pooling can flatter too, by crediting a model with the change from one window to the next.
+            value = min(value, float(values.mean()), key=self.objective.merit)
+            method = say("score over the time windows, and their range")
+            return Estimate(value, min(value, float(values.min())), max(value, float(values.max())), method)
         if values is not None and np.ptp(values) > 0:
             return moved(corrected_t(values, self.ratio, metric), value, metric.range)
         return moved(self.row_interval(predictions), value, metric.range)
@@ -100,6 +101,12 @@ class Pool:
         """The interval that the first repeat's predictions would get as a test set."""
         first = self.repeats[0]
         return estimate(self.objective.metric, predictions.take(first), self.sampling(first), self.seed)
+
+
+def sampling_of(layout: Layout) -> Sampling:
+    """Under time order, groups that merely tie a few copies together must not stand in for blocks of time."""
+    few_ties = layout.time is not None and layout.unit_count() > layout.size / 2
+    return Sampling(None if few_ties else layout.group, layout.time)
 
 
 def moved(interval: Estimate, value: float, limits: tuple[float, float]) -> Estimate:

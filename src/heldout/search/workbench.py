@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from heldout.features.preparation import Preparation, Recipe, Sample, learn_preparation
+from heldout.features.preparation import Preparation, learn_preparation
+from heldout.features.recipe import Recipe
+from heldout.features.sample import Sample
 from heldout.models.candidates import Candidate
 from heldout.models.member import Inputs
 from heldout.search.objective import Objective

@@ -23,7 +23,7 @@ from heldout.models.fitted import Fitted
 from heldout.options.running import RunOptions
 from heldout.search import curves
 from heldout.search.executors import open_executor
-from heldout.search.findings import narrowed, scores_without, search_findings
+from heldout.search.findings import RULE_MISMATCH, narrowed, scores_without, search_findings
 from heldout.search.importance import importance
 from heldout.search.journal import Journal
 from heldout.search.leaderboard import Board
@@ -69,7 +69,7 @@ class Choice:
 def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) -> Choice:
     assert setup.test is None, "the test rows are sealed"
     encoder = learn_encoder(setup.train.frame, setup.features)
-    sample, objective = _sample(setup, encoder), _objective(setup, options)
+    sample, objective = _sample(setup, encoder), objective_of(setup, options)
     scope = _scope(sample, objective, options)
     candidates = list_candidates(options, scope, setup.target, sample.truth)
     names = [column.name for column in setup.features]
@@ -103,6 +103,12 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
     fitted, score, decision = _finish(fitted, board, setup, options)
     findings += _unweighted(options) if sample.weight is not None else []
     findings += [] if options.model else narrowed(scope)
+    if (
+        objective.needs_threshold
+        and objective.key != "balanced_accuracy"
+        and options.threshold is options.profit is None
+    ):
+        findings.append(RULE_MISMATCH.found(metric=objective.metric.title))
     return Choice(fitted, board, score, decision, diagnosis, drawn, findings)
 
 
@@ -113,17 +119,22 @@ def _sample(setup: Setup, encoder: Encoder) -> Sample:
     return Sample(matrix, encoder.kinds, rows.truth, rows.weight, setup.layout, target.task, len(target.classes))
 
 
-def _objective(setup: Setup, options: RunOptions) -> Objective:
+def objective_of(setup: Setup, options: RunOptions) -> Objective:
     rows, task = setup.train.rows, setup.target.task
     assert rows is not None
     # Predictions pooled from leave-one-out rank the rows against their own labels, so a per-row loss is used.
     pooled = task == "binary" and setup.design.validation == "loocv"
     metric = find_objective(options.metric or ("log_loss" if pooled else DEFAULT_METRIC[task]), task)
+    if metric.key == "sse":  # a sum cannot be compared between training and validation rows; its mean ranks alike
+        metric = find_objective("mse", task)
     if metric.needs_payoffs and rows.payoffs is None:
         raise InputError(f"--metric {metric.key} needs payoffs. Give them with --profit.")
     classes = len(setup.target.classes)
     known = Predictions(task, rows.truth, None, None, rows.weight, 0.5, rows.payoffs, classes, len(setup.features))
-    return Objective(metric.key, known, parse_rule(options.threshold, rows.payoffs is not None))
+    rule = parse_rule(options.threshold, rows.payoffs is not None)
+    if rule.kind == "fixed" and not 0 <= rule.level <= 1:
+        raise InputError(f"--threshold {rule.level:g} is no probability. Give a number from 0 to 1, or a rule.")
+    return Objective(metric.key, known, rule)
 
 
 def _scope(sample: Sample, objective: Objective, options: RunOptions) -> Scope:
@@ -156,7 +167,7 @@ def _diagnose(search: Search, board: Board, encoder: Encoder, names: list[str]) 
         "importance": important,
         "weakest_slices": weakest_slices(board, matrix, encoder, [each["column"] for each in important] or names),
         "complexity": curves.complexity_curves(search, board),
-        "learning_curve": curves.learning_curve(search, board.winner),
+        "learning_curve": curves.learning_curve(search, board),
     }
 
 
@@ -177,8 +188,6 @@ def _finish(fitted: Fitted, board: Board, setup: Setup, options: RunOptions) -> 
     if len(pool.repeats) > 1 and rows.sampling.group is None:
         # The repeats of one row are no fresh evidence, so they are resampled together.
         rows = replace(rows, sampling=replace(rows.sampling, group=pool.rows))
-    if board.winner is board.baseline and pool.objective.needs_threshold:
-        options = replace(options, threshold=min(pool.objective.guessed(score).threshold, 1.0))
     threshold, thresholds = decide(rows, score, setup.target, options, "youden")
     return replace(fitted, threshold=cutoff(threshold)), score, {"threshold": threshold, "thresholds": thresholds}
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from heldout.arrays import Record
 from heldout.checks.profile import profile
+from heldout.errors import InputError
 from heldout.findings import worst_first
 from heldout.models.file import MEMBER_TYPES
 from heldout.options.base import takes
@@ -17,9 +18,9 @@ from heldout.search.journal import Journal
 from heldout.search.runner import Clock
 from heldout.search.trial import Trial
 from heldout.tables.reading import read_table
-from heldout.workflows.choosing import Choice, choose
+from heldout.workflows.choosing import Choice, choose, objective_of
 from heldout.workflows.judging.charts import chart_data
-from heldout.workflows.judging.requirements import requirements
+from heldout.workflows.judging.requirements import parse_requirement, requirements
 from heldout.workflows.outputs import RUN_FILES, claim, state_folder
 from heldout.workflows.progress import progress
 from heldout.workflows.provenance import LIBRARIES, option_words, provenance
@@ -52,6 +53,7 @@ def run(table: Any, target: str | None = None, **options: Any) -> Study:
         findings = [*source.findings, *setup.findings]
         del source  # the parts have their own copy of the rows
 
+        _check_requirements(setup, settings)
         key = _key(origin, settings)
         journal = Journal(out and state_folder(out), key, (Trial, *MEMBER_TYPES))
         choice = choose(replace(setup, test=None), settings, journal, clock)
@@ -59,7 +61,7 @@ def run(table: Any, target: str | None = None, **options: Any) -> Study:
         tested = judge_test_rows(setup, choice, settings)
 
         ledger = open_ledger(out, setup.test, key)
-        winner, about_fit = winner_record(choice, setup.layout.size / len(setup.features))
+        winner, about_fit = winner_record(choice, setup.layout.size / max(len(setup.features), 1))
         findings += [*choice.findings, *about_fit, *tested.findings, *(ledger.findings() if ledger else [])]
         content = {**_content(setup, choice, winner, tested, settings), "findings": worst_first(findings), **about}
         frames = _frames(setup, choice, tested)
@@ -73,6 +75,14 @@ def run(table: Any, target: str | None = None, **options: Any) -> Study:
         if ledger:
             ledger.record()
     return study
+
+
+def _check_requirements(setup: Setup, settings: RunOptions) -> None:
+    """Without labelled test rows only the metric of selection has an honest figure. Say so before any fitting."""
+    key = objective_of(setup, settings).key
+    for text in settings.require if setup.test is None or setup.test.rows is None else ():
+        if (wanted := parse_requirement(text).metric) != key:
+            raise InputError(f'--require "{text}" needs labelled test rows. Give some, or select by --metric {wanted}.')
 
 
 def _key(origin: Record, settings: RunOptions) -> str:
@@ -102,7 +112,7 @@ def _content(setup: Setup, choice: Choice, winner: Record, tested: Tested, setti
         "calibrated": choice.fitted.calibration is not None,
         **choice.decision,
         "test": tested.record,
-        "requirements": requirements(settings, metrics),
+        "requirements": requirements(settings, None if choice.board.all_failed else metrics),
         **choice.diagnosis,
         "drift": tested.drift,
     }
@@ -115,6 +125,7 @@ def _frames(setup: Setup, choice: Choice, tested: Tested) -> Frames:
         shown = [name] * labelled + [each.name for each in setup.identifiers if each.name in frame.columns]
         own = frame[:, shown][rows] if shown else pl.DataFrame()
         truth = own[name] if labelled else pl.Series([None] * len(numbers), dtype=pl.String)
+        truth = truth.cast(pl.Int64) if truth.dtype == pl.Boolean and setup.target.task == "regression" else truth
         return pl.DataFrame({"row": numbers, "truth": truth}).hstack(fitted.table(own, score))
 
     validation = lines(setup.train.frame, pool.rows, setup.train.numbers[pool.rows], choice.validation_score, True)

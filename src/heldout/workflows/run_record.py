@@ -3,8 +3,9 @@
 import numpy as np
 
 from heldout.arrays import Record
-from heldout.checks.fit import Fit, fit_verdict, judge_fit
+from heldout.checks.fit import Evidence, Fit, fit_verdict, judge_fit
 from heldout.findings import Finding
+from heldout.search.curves import NEAR_BEST
 from heldout.search.leaderboard import Board, Entry
 from heldout.workflows.choosing import Choice
 
@@ -28,9 +29,13 @@ def leaderboard_record(board: Board) -> list[Record]:
 
 def winner_record(choice: Choice, rows_per_column: float) -> tuple[Record, list[Finding]]:
     board, winner = choice.board, choice.board.winner
-    fit, higher = _fit(board, winner), bool(board.pool.objective.metric.higher_is_better)
-    curve = choice.diagnosis["learning_curve"]
-    message, remedy, findings = fit_verdict(fit, winner.train, winner.value, curve, rows_per_column, higher)
+    fit, merit = _fit(board, winner), board.pool.objective.merit
+    last = [merit(point["validation"]) for point in choice.diagnosis["learning_curve"][-2:]]
+    improving = len(last) == 2 and last[1] - last[0] > NEAR_BEST * abs(winner.value - board.baseline.value)
+    tried = len({entry.family for entry in board.entries if not entry.error}) - 1
+    message, remedy, findings = fit_verdict(
+        fit, Evidence(winner.train, winner.value, improving, rows_per_column, tried)
+    )
     record = {
         "name": winner.name,
         "family": winner.family,

@@ -1,6 +1,6 @@
 """The part of `run` that opens the test rows: once, after everything has been chosen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from heldout.metrics.records import METRICS
 from heldout.models.conformal import Conformal
 from heldout.models.linear import Linear
 from heldout.options.running import RunOptions
+from heldout.search.objective import Objective
 from heldout.workflows.choosing import Choice
 from heldout.workflows.judging import baseline_score, judge
 from heldout.workflows.judging.rows import Rows
@@ -45,6 +46,9 @@ def judge_test_rows(setup: Setup, choice: Choice, options: RunOptions) -> Tested
         return Tested(score, None, drift, findings)
     record, judged = judge(rows, score, setup.target, options, fitted.threshold, _predictors(choice))
     record |= _against_baseline(rows, score, setup, choice, options.seed)
+    if rows.payoffs is not None:
+        guess = _guess(rows, setup, replace(choice.board.pool.objective, key="profit"))
+        record["profit_without_model"] = estimate(METRICS["profit"], guess, rows.sampling, options.seed).to_dict()
     if fitted.conformal is not None:
         record["coverage"] = _coverage(rows, score, fitted.conformal, options.seed)
     return Tested(score, record, drift, [*findings, *judged])
@@ -59,14 +63,9 @@ def _predictors(choice: Choice) -> int | None:
 
 def _against_baseline(rows: Rows, score: Floats, setup: Setup, choice: Choice, seed: int) -> Record:
     """The baseline on the same rows, and the winner's lead. Its threshold too comes from the training rows."""
-    objective, target = choice.board.pool.objective, setup.target
-    known = setup.train.rows
-    assert known is not None
-    threshold = objective.guessed(
-        baseline_score(known.truth, known.weight, target, len(objective.known.truth))
-    ).threshold
-    guess = rows.predictions(baseline_score(known.truth, known.weight, target, len(score)), target, threshold, 0)
-    winner = rows.predictions(score, target, choice.fitted.threshold)
+    objective = choice.board.pool.objective
+    guess = _guess(rows, setup, objective)
+    winner = rows.predictions(score, setup.target, choice.fitted.threshold)
     lead = compare(objective.metric, winner, guess, rows.sampling).difference
     worst = lead.low if objective.metric.higher_is_better else lead.high
     return {
@@ -74,6 +73,14 @@ def _against_baseline(rows: Rows, score: Floats, setup: Setup, choice: Choice, s
         "difference_from_baseline": lead.to_dict(),
         "beats_baseline": None if worst is None else bool(objective.merit(worst) > 0),
     }
+
+
+def _guess(rows: Rows, setup: Setup, objective: Objective) -> Predictions:
+    known, target = setup.train.rows, setup.target
+    assert known is not None
+    learned = objective.guessed(baseline_score(known.truth, known.weight, target, len(objective.known.truth)))
+    score = baseline_score(known.truth, known.weight, target, len(rows.truth))
+    return rows.predictions(score, target, learned.threshold, 0)
 
 
 def _coverage(rows: Rows, score: Floats, conformal: Conformal, seed: int) -> Record | None:
