@@ -116,6 +116,13 @@ def _checked(declared: Field[Any], value: Any) -> Any:
     return tuple(_checked_value(name, about, each) for each in (value if several else [value]))
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's scalars as Python's own, told by their shape so that NumPy need not be loaded."""
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(each) for key, each in value.items()}
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def _checked_value(name: str, about: About, value: Any) -> Any:
     accepted: dict[type, tuple[Any, str]] = {
         str: (str, "text"),
@@ -125,6 +132,9 @@ def _checked_value(name: str, about: About, value: Any) -> Any:
         Path: ((str, os.PathLike), "a path"),
     }
     types, wanted = accepted[about.kind]
+    value = _plain(value)
+    if about.kind is str and type(value) is int and not about.objects:  # a pandas column may be named by a number
+        value = str(value)
     if not isinstance(value, types):
         if about.objects:
             return value

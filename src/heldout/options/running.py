@@ -20,3 +20,8 @@ class RunOptions(PrepareOptions, SplitOptions):
     time_limit: float | None = option(None, "Seconds after which the search stops.", "Models", float, low=0.001)
     jobs: int | None = option(None, "Fits side by side. Default: one per core.", "Computing", int, low=1)
     cluster: Any = option(None, "Address of a Dask scheduler to fit on.", "Computing", objects=True)
+
+    @property
+    def needs_features(self) -> bool:
+        """The baseline alone reads no column."""
+        return not self.model or any(not isinstance(each, str) or each != "baseline" for each in self.model)

@@ -21,8 +21,8 @@ from heldout.search.pool import Pool, moved
 ENTRIES_IN_ALL_BAGS = 200_000
 FEWEST_BAGS, MOST_BAGS = 12, 100
 # Each row left out of a bag still helped to fit the models that predicted the rows in it, so the bags see only part
-# of the luck. On pure noise they saw about six tenths (benchmarks/winner.py).
-INFLATION = 1.6
+# of the luck. On pure noise they saw from a half to three quarters (benchmarks/winner.py).
+INFLATION = 2.0
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import polars as pl
-
 from heldout.options.base import takes
 from heldout.options.running import RunOptions
+from heldout.tables.source import DemoTable
 from heldout.workflows.run import run
 from heldout.workflows.study import Study
 
@@ -16,5 +15,6 @@ def demo(**options: Any) -> Study:
     from sklearn.datasets import load_breast_cancer
 
     data = load_breast_cancer()
-    table = pl.DataFrame(data.data, schema=data.feature_names.tolist(), orient="row")
-    return run(table.with_columns(diagnosis=data.target_names[data.target]), **{**options, "target": "diagnosis"})
+    table = DemoTable(zip(data.feature_names.tolist(), data.data.T.copy(), strict=True))
+    table["diagnosis"] = data.target_names[data.target]
+    return run(table, **{**options, "target": "diagnosis"})

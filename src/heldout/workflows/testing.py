@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from heldout.arrays import Floats, Record
-from heldout.checks.drift import compare_tables, unseen_findings
+from heldout.checks.drift import compare_tables, unseen_findings, within_one_table
 from heldout.findings import Finding
 from heldout.metrics.intervals import estimate
 from heldout.metrics.paired import compare
@@ -41,6 +41,7 @@ def judge_test_rows(setup: Setup, choice: Choice, options: RunOptions) -> Tested
     drift, findings = compare_tables(
         setup.train.frame, frame, setup.features, options.seed, setup.group, summaries=fitted.summary
     )
+    findings = findings if setup.test_apart else within_one_table(findings)
     findings = [*findings, *unseen_findings(fitted.encoder.unseen(frame))]
     if rows is None:
         return Tested(score, None, drift, findings)
