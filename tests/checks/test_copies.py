@@ -41,7 +41,25 @@ def test_groups_that_share_a_copy_merge():
     assert len(set(merged)) == 18
 
 
-def test_copies_that_can_cross_a_split_stay_a_warning(rng):
+def test_copies_that_link_too_many_groups_are_left_out(rng):
     frame = pl.DataFrame(rng.normal(size=(400, 4)), list("abcy"))
-    table = pl.concat([frame, frame[:100]]).with_columns(who=rng.integers(20, size=500))
-    assert [each.severity for each in treat(table, group="who").findings if each.code == "copies"] == ["warning"]
+    who = rng.integers(20, size=500)
+    table = pl.concat([frame, frame[:100]]).with_columns(who=who)
+    setup, crossing = treat(table, group="who"), np.count_nonzero(who[:100] != who[400:])
+    assert [each.evidence["rows"] for each in setup.findings if each.code == "copies_left_out"] == [crossing]
+    assert setup.counts["skipped"] == crossing == 500 - setup.counts["train"] - setup.counts["test"]
+    train = setup.train.frame
+    assert train.equals(table[setup.train.numbers])
+    for known, new in [
+        (train, setup.test.frame),
+        *((train[each.train], train[each.validation]) for each in setup.splits),
+    ]:
+        assert known.join(new, on="a").is_empty()
+    assert "copies_left_out" not in codes(treat(table, group="none"))
+
+
+def test_subjects_measured_at_the_same_inputs_keep_their_rows(rng):
+    tasks = pl.DataFrame(rng.normal(size=(60, 3)), list("abc"))
+    setup = treat(pl.concat([tasks] * 8).with_columns(who=np.arange(480) // 60, y=rng.normal(size=480)), group="who")
+    assert setup.counts["skipped"] == 0
+    assert [code for code in codes(setup) if code.startswith("copies")] == ["copies_cross"]

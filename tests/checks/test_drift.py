@@ -162,3 +162,28 @@ def test_a_summary_at_hand_gives_the_same_comparison(group):
     columns = [Column("x", "number"), Column("kind", "category")]
     given = compare_tables(reference, recent, columns, 0, group, summaries=summarise(reference, columns))
     assert given == compare_tables(reference, recent, columns, 0, group)
+
+
+@pytest.mark.parametrize("rows", [1, 3, 8])
+def test_a_column_gone_blank_is_drift_on_any_number_of_rows(rows):
+    result = heldout.drift({"a": [1] * rows}, {"a": [None] * rows})
+    assert drifted(result) == ["a"]
+    assert "from 0% to 100%" in result.findings[0]["message"]
+    summary = summarise(pl.DataFrame({"a": [1] * 500}), [Column("a", "number")])
+    assert compare_summary(summary, [count_cells(summary[0], pl.Series([None] * rows, dtype=pl.Int64))])[1] == []
+
+
+def test_bins_name_both_of_their_ends():
+    labels = heldout.drift({"a": [*range(21)] * 2}, {"a": [-5, 30] * 10}, keep="a").to_dict()["columns"][0]["shares"][
+        "labels"
+    ]
+    assert (labels[:3], labels[-1]) == (["< 0", "0", "> 0, ≤ 1"], "> 20")
+
+
+def test_drift_in_a_run_warns_only_of_a_test_file(rng):
+    frame = pl.DataFrame({"t": range(300), "x": np.arange(300) / 50 + rng.normal(size=300), "y": rng.normal(size=300)})
+    inside = heldout.run(frame, "y", time="t", model="baseline")
+    assert [(each["code"], each["severity"]) for each in inside.findings if "drift" in each["code"]] == [
+        ("drift_in_split", "info")
+    ]
+    assert "drift" in codes(heldout.run(frame[:240], "y", time="t", model="baseline", test=frame[240:]))

@@ -167,3 +167,10 @@ def test_counts_stay_exact_where_shapes_come_from_a_sample():
     assert records["x"]["outliers"]["boxplot"] == (values > third + 1.5 * (third - first)).sum()
     bars = charts["columns"][0]["histogram"]
     assert bars["counts"] == np.histogram(values, bars["edges"])[0].tolist()
+
+
+def test_repeated_subjects_are_mentioned_without_a_target(rng):
+    table = {"patient_id": np.arange(200) // 5, "customer_age": rng.integers(20, 60, 200), "x": rng.normal(size=200)}
+    assert [each["columns"] for each in heldout.explore(table).findings if each["code"] == "subjects_repeat"] == [
+        ["patient_id"]
+    ]

@@ -8,7 +8,7 @@ from heldout.metrics.distributions import t_quantile, two_sided_p
 from heldout.metrics.estimate import corrected_t
 from heldout.metrics.intervals import estimate, wilson
 from heldout.metrics.paired import compare, holm, mcnemar_p
-from heldout.metrics.predictions import Sampling
+from heldout.metrics.predictions import Predictions, Sampling
 from heldout.metrics.records import METRICS
 from heldout.metrics.resampling import draw_counts
 
@@ -104,3 +104,9 @@ def test_resamples_keep_groups_whole_and_times_in_runs():
     in_order = draw_counts(400, Sampling(time=time), 50, rng)[:, time.argsort()]
     assert np.mean(in_order[:, 1:] == in_order[:, :-1]) > 0.85
     assert (in_order.sum(1) == 400).all()
+
+
+@pytest.mark.parametrize("key", ["rmse", "sse"])
+def test_rows_of_no_weight_say_so(key):
+    rows = Predictions("regression", np.arange(3.0), np.ones(3), weight=np.zeros(3))
+    assert "weight of 0" in estimate(METRICS[key], rows, Sampling(), 0).reason

@@ -73,7 +73,7 @@ def test_series_are_accepted_and_left_unchanged():
         ("roc_auc", ([0, 1], [0.1, 0.2], [1, -1]), "not negative"),
         ("roc_auc", ([0, 1], [0.1, 0.2], [0, 0]), "above 0"),
         ("recall", (["a", "b"], ["a", "c"]), '"c", but the classes are'),
-        ("accuracy", ([0, 1], [0.2, 0.7]), "fractions"),
+        ("accuracy", ([0, 1], [0.2, 1.7]), "fractions"),
         ("log_loss", ([0, 1], [-2, 3]), "between 0 and 1"),
         ("log_loss", ([0, 1, 2], np.full((3, 3), 0.5)), "sum to 1"),
         ("log_loss", ([0, 1, 1], np.full((3, 3), 1 / 3)), "classes="),
@@ -93,3 +93,37 @@ def test_no_regression_metric_hides_a_missing_value(key, bad):
     for arguments in (([1, 2, 3, 4, bad], [1, 2, 3, 4, 5]), ([1, 2, 3, 4, 5], [1, 2, 3, 4, bad])):
         with pytest.raises(InputError, match="missing or infinite"):
             getattr(metrics, key)(*arguments)
+
+
+@pytest.mark.parametrize("payoffs", ["fp=-1,fn=-5", {"fp": -1, "fn": -5}, {"yes": {"no": -5}, "no": {"yes": -1}}])
+def test_profit_takes_text_and_dicts(payoffs):
+    assert metrics.profit(["yes", "yes", "no", "no"], ["no", "yes", "yes", "yes"], payoffs=payoffs) == -7 / 4
+
+
+@pytest.mark.parametrize("payoffs", ["fp=1,fn=5", "fp=cost", "nonsense", [["a", "b"], ["c", "d"]], [[1], [1, 2]]])
+def test_bad_payoffs_are_refused_in_plain_words(payoffs):
+    with pytest.raises(InputError, match=r"^(?!.*np\.)"):
+        metrics.profit([0, 1], [0, 1], payoffs=payoffs)
+
+
+def test_probabilities_serve_where_labels_are_needed():
+    truth, score = [0, 1, 0, 1], np.array([0.1, 0.4, 0.6, 0.9])
+    assert metrics.recall(truth, score) == metrics.accuracy(truth, score) == metrics.f1_macro(truth, score) == 0.5
+    assert metrics.recall(truth, score, threshold=0.4) == metrics.recall(truth, 10 * score, threshold=4) == 1
+    assert metrics.accuracy(list("abc"), [[0.6, 0.3, 0.1], [0.1, 0.8, 0.1], [0.5, 0.1, 0.4]]) == 2 / 3
+
+
+@pytest.mark.parametrize("key", ["roc_auc", "average_precision", "recall", "accuracy", "log_loss"])
+@pytest.mark.parametrize("truth", [[0, 1, 0, 1, 1], list("ababb")])
+def test_both_columns_of_two_classes_are_taken(key, truth):
+    second, function = np.array([0.1, 0.4, 0.6, 0.9, 0.8]), getattr(metrics, key)
+    expected = pytest.approx(function(truth, 1 - second if truth[0] == "a" else second))
+    assert function(truth, np.column_stack([1 - second, second])) == expected
+    assert function(truth, pl.DataFrame({f"probability_{truth[1]}": second, str(truth[0]): 1 - second})) == expected
+
+
+def test_labels_match_as_in_a_table_and_the_truth_may_lack_a_class():
+    assert metrics.recall(["Yes", "No"], ["yes ", "no"]) == metrics.recall([1, 0], ["1", "0"]) == 1
+    assert metrics.accuracy([0, 1, 1, 2], [0, 1, 3, 2]) == 0.75
+    with pytest.raises(InputError, match="Spell them alike"):
+        metrics.accuracy(["a", "b"], [0, 1])

@@ -31,7 +31,8 @@ def test_cells_are_exact_and_the_sheet_is_named(read, workbook):
     table = read(workbook({"Data": ROWS}))
     assert [table.frame.columns, *map(list, table.frame.rows())] == ROWS
     assert table.reading["sheet"] == "Data"
-    assert '"Data" was read' in table.findings[0].message
+    assert "sheet_read" not in [each.code for each in table.findings]
+    assert '"Data" was read' in read(workbook({"Data": ROWS, "More": ROWS})).findings[0].message
 
 
 def test_titles_offsets_and_blank_rows(read, workbook):

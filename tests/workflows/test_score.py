@@ -216,7 +216,7 @@ def test_regression_charts_follow_time():
         ({"predicted": "signed"}, "not classes"),
         ({"predicted": "1", "threshold": 0.3}, "needs scores"),
         ({"probability": ["0", "1"]}, "sum to 1"),
-        ({"probability": ["1"]}, "one column for each class"),
+        ({"probability": ["1", "p"]}, "one column for each class"),
     ],
 )
 def test_bad_input_is_refused(options, message):

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import heldout
 from benchmarks.false_alarms import treat
 from benchmarks.false_alarms_tables import START, TRAPS, honest, outcome
 from heldout import InputError
@@ -277,3 +278,31 @@ def test_awkward_tables_are_set_up_or_refused_in_words(seed):
         setup, message = None, str(error)
     assert (setup.features and splits_picture(setup)["bands"]) if setup else message.endswith(".")
     assert setup is None or json.dumps([each.to_dict() for each in setup.findings], allow_nan=False)
+
+
+def test_a_lone_target_serves_only_the_baseline():
+    options = {"validation": "loocv", "test_size": 0}
+    with pytest.raises(InputError, match="No column is left"):
+        heldout.run({"y": [1, 2, 3]}, "y", **options)
+    study = heldout.run({"y": [1, 2, 3]}, "y", model="baseline", metric="mse", **options)
+    assert study.to_dict()["leaderboard"][0]["validation"]["value"] == pytest.approx(1.5)
+
+
+def test_columns_may_be_named_by_numbers():
+    rng = np.random.default_rng(0)
+    frame = pytest.importorskip("pandas").DataFrame(rng.normal(size=(50, 4)))
+    assert roles(treat(frame, target=3, drop=frame.columns[:2].to_numpy())) == {
+        "0": "excluded",
+        "1": "excluded",
+        "2": "feature",
+        "3": "target",
+    }
+
+
+def test_mixed_cells_warn_only_in_a_column_that_is_used():
+    ticket = [f"PC {row}" if row % 4 == 0 else str(1000 + 7 * row) for row in range(200)]
+    setup = treat(table(ticket=ticket, size=["1", "2", "3", "4", "5", "6", "7", "XL", "2XL", "3XL"] * 20))
+    assert {each.columns: each.severity for each in setup.about_reading if each.code == "mixed_column"} == {
+        ("ticket",): "info",
+        ("size",): "warning",
+    }

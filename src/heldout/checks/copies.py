@@ -15,7 +15,24 @@ COPIES = Rule(
     "original, so that no model is scored on a row it has seen.",
     remedy="Remove the copies if they are a mistake. If they are separate cases, pass --group none.",
 )
+COPIES_LEFT_OUT = Rule(
+    code="copies_left_out",
+    severity="warning",
+    when="Copies, with the same target, link so many groups that those cannot all stay on one side of a split.",
+    message='{rows:,} of {total:,} rows are copies of rows with another "{column}". They were left out, so that no '
+    "model is scored on a row it has seen.",
+    remedy="Check why the same row stands under several groups, and remove the copies that are a mistake.",
+)
+COPIES_CROSS = Rule(
+    code="copies_cross",
+    severity="warning",
+    when="Many groups share the same inputs, and either their targets differ or most groups consist of such rows.",
+    message='{rows:,} of {total:,} rows have the same inputs as a row with another "{column}". Groups stay whole, so '
+    "these rows can fall on both sides of a split: the scores hold for new groups, not for new inputs.",
+    remedy="If they are copies, remove them. If every group is measured at the same inputs, nothing is wrong.",
+)
 
+SAME_TARGET = 0.9
 SMALL_CLUSTER = 10
 MOST_COLUMNS = 24
 SAMPLE_ROWS = 5_000
@@ -116,6 +133,12 @@ def tie(group: Integers | None, originals: Integers) -> Integers | None:
             label = label[label]
     merged = label[group]
     return merged if np.bincount(merged).max() <= max(len(group) / 4, np.bincount(group).max()) else group
+
+
+def can_leave_out(crossing: Mask, originals: Integers, group: Integers, truth: Array) -> bool:
+    """Whether copies in other groups are mere repeats. Where all subjects get the same tasks, they are the data."""
+    repeats = np.mean(truth[crossing] == truth[originals[crossing]]) >= SAME_TARGET
+    return bool(repeats and 2 * len(np.unique(group[~crossing])) > len(np.unique(group)))
 
 
 def once_each(frame: pl.DataFrame, first: Integers) -> pl.DataFrame:

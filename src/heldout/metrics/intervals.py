@@ -46,6 +46,8 @@ def unmet_need(metric: Metric, predictions: Predictions) -> str | None:
     """Why the metric cannot be computed from this kind of prediction, if it cannot."""
     if not len(predictions.truth):
         return say("There are no rows to score.")
+    if predictions.weight is not None and not predictions.weight.any():
+        return say("Every one of these rows has a weight of 0.")
     if metric.needs in ("scores", "probabilities") and predictions.score is None:
         return say("It needs scores or probabilities, and only predicted labels were given.")
     if metric.needs == "probabilities" and not predictions.are_probabilities:

@@ -1,7 +1,7 @@
 """Each metric as a function of arrays, with its input checked."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,18 +17,21 @@ from heldout.metrics.forms import Confusion, Median, Ranked, Sums
 from heldout.metrics.intervals import estimate
 from heldout.metrics.labels import default_positive, find_label, with_partner
 from heldout.metrics.metric import Metric
+from heldout.metrics.payoffs import payoff_matrix, read_payoffs
 from heldout.metrics.predictions import Predictions, Sampling, check_probabilities
 from heldout.metrics.ranking import run_starts
 from heldout.metrics.records import METRICS, find_metric
 
+Labelled = tuple[Predictions, list[Any]]  # with the labels in the order of their codes
 ARGUMENTS = """
 The second argument holds {output}.
 `weight` gives each row's weight. The result is NaN where the metric is undefined; `interval` gives the reason.
 Keywords, where they apply: `positive` (the positive label), `classes` (the labels of the probability columns; by
-default the sorted labels of the truth), `payoffs` (a matrix [truth][predicted]), `predictors` (for adjusted R²).
+default the sorted labels of the truth), `threshold` (from which a score predicts the positive class), `payoffs`
+("fp=-1,fn=-5", a dict, or a matrix [truth][predicted]), `predictors` (for adjusted R²).
 """
 OUTPUTS = {
-    "labels": "predicted labels",
+    "labels": "predicted labels, or probabilities: of two classes they are cut at 0.5, of many the likeliest counts",
     "scores": "scores, where higher means positive; for many classes, a column for each",
     "probabilities": "the positive class's probability; for many classes, a column for each",
     "numbers": "predicted numbers",
@@ -72,11 +75,7 @@ def f_beta(truth: Any, predicted: Any, weight: Any = None, *, beta: float, posit
 
 def confusion(truth: Any, score: Any, weight: Any = None, *, threshold: float = 0.5, positive: Any = None) -> Floats:
     """[[tn, fp], [fn, tp]] when rows with score >= threshold are predicted positive."""
-    if math.isnan(threshold):
-        raise InputError("The threshold is NaN. Give a number.")
-    predictions = _checked(METRICS["roc_auc"], truth, score, weight, positive)
-    _check_finite(predictions.score, "score")
-    return predictions.at(threshold).confusion
+    return _checked(METRICS["recall"], truth, score, weight, positive, threshold=threshold).confusion
 
 
 def threshold_counts(truth: Any, score: Any, weight: Any = None, *, positive: Any = None) -> dict[str, Array]:
@@ -119,25 +118,52 @@ def _checked(
     classes: Any = None,
     payoffs: Any = None,
     predictors: int | None = None,
+    threshold: float | None = None,
 ) -> Predictions:
+    headings = list(getattr(output, "columns", ()))
     truth = _column(truth, "truth")
-    output = _column(output, "prediction", len(truth), tables=metric.needs != "labels" and "multiclass" in metric.tasks)
+    output = _column(output, "prediction", len(truth), tables=metric.needs != "numbers")
     if weight is not None:
         weight = _weights(weight, len(truth))
+    if output.ndim == 2 and classes is None:
+        classes = _headed(headings, truth)
     if metric.needs == "numbers":
         truth = _numbers(truth, "truth").astype(float, copy=False)
         result = Predictions("regression", truth, _numbers(output, "prediction"), None, weight, predictors=predictors)
-    elif metric.needs == "labels":
-        result = _of_labels(metric, truth, output, weight, positive, classes)
+    elif metric.needs == "labels" and threshold is None and not _are_scores(output):
+        result, classes = _of_labels(metric, truth, output, weight, positive, classes)
     else:
-        result = _of_scores(metric, truth, _numbers(output, "score"), weight, positive, classes)
+        result, classes = _of_scores(metric, truth, _numbers(output, "score"), weight, positive, classes)
+        result = _decided(result, threshold) if metric.needs == "labels" else result
     if metric.needs_payoffs:
-        result = replace(result, payoffs=_payoffs(payoffs, result))
+        result = replace(result, payoffs=_payoffs(payoffs, result, classes))
     if weight is not None and not weight.all():
         if result.score is not None:
             _check_finite(result.score, "prediction")
         return result.take(weight > 0)
     return result
+
+
+def _headed(headings: list[Any], truth: Array) -> list[Any] | None:
+    """The classes in the order of a frame's columns, if each is named as a class or probability_<class>."""
+    found = _coded(truth, "truth")[0] if headings and headings != list(range(len(headings))) else []
+    places = [find_label(str(name).removeprefix("probability_"), found) for name in headings]
+    return [found[at] for at in places if at is not None] if found and set(places) == set(range(len(found))) else None
+
+
+def _are_scores(output: Array) -> bool:
+    return output.ndim == 2 or (output.dtype.kind == "f" and bool((output != np.floor(output)).any()))
+
+
+def _decided(predictions: Predictions, threshold: float | None) -> Predictions:
+    """Scores where labels are needed. Only probabilities have a threshold that goes without saying."""
+    if threshold is not None:
+        if predictions.task != "binary" or math.isnan(threshold):
+            raise InputError(f"threshold={threshold} must be a number, and needs scores for two classes.")
+        return predictions.at(threshold)
+    if predictions.task == "binary" and not predictions.are_probabilities:
+        raise InputError("The prediction holds fractions that are no probabilities. Give labels, or threshold=.")
+    return predictions
 
 
 def _column(values: Any, name: str, rows: int | None = None, tables: bool = False) -> Array:
@@ -164,7 +190,7 @@ def _numbers(values: Array, name: str) -> Floats:
     try:
         return values.astype(float)
     except (TypeError, ValueError):
-        raise InputError(f"The {name} must hold numbers, but it holds values such as {values.flat[0]!r}.") from None
+        raise InputError(f'The {name} must hold numbers, but it holds values such as "{values.flat[0]}".') from None
 
 
 def _check_finite(values: Floats, name: str) -> None:
@@ -208,12 +234,13 @@ def _coded(values: Array, name: str) -> tuple[list[Any], Array]:
 
 
 def _recoded(found: list[Any], codes: Array, classes: list[Any], name: str) -> Array:
-    if unknown := [label for label in found if label not in classes]:
+    places = [classes.index(label) if label in classes else find_label(label, classes) for label in found]
+    if unknown := [label for label, place in zip(found, places, strict=True) if place is None]:
         raise InputError(
             f"The {name} holds {listing(unknown)}, but the classes are {listing(classes)}. "
             "Spell them alike, or list every class with classes=."
         )
-    return np.array([classes.index(label) for label in found])[codes]
+    return np.array(places)[codes]
 
 
 def _classes(
@@ -236,24 +263,40 @@ def _classes(
     return [labels[1 - index], labels[index]]
 
 
-def _of_labels(metric: Metric, truth: Array, output: Array, weight: Any, positive: Any, classes: Any) -> Predictions:
+def _of_labels(metric: Metric, truth: Array, output: Array, weight: Any, positive: Any, classes: Any) -> Labelled:
     usual = positive is None and classes is None
     if usual and (flags := _as_flags(truth)) is not None and (predicted := _as_flags(output)) is not None:
-        return Predictions("binary", flags, None, predicted, weight)
+        return Predictions("binary", flags, None, predicted, weight), [0, 1]
     (found, codes), (guessed, guesses) = _coded(truth, "truth"), _coded(output, "prediction")
     two = len(found if classes is None else classes) <= 2
     binary = "multiclass" not in metric.tasks or (metric.needs_payoffs and two and classes is None)
-    if classes is None and not binary and len(found) == 1:
-        classes = list(dict.fromkeys([*found, *guessed]))
+    strangers = [label for label in guessed if label not in found and find_label(label, found) is None]
+    # A few rows need not show every class. With no label in common, though, they are spelt another way.
+    if classes is None and not binary and (len(found) == 1 or len(strangers) < len(guessed)):
+        classes = [*found, *strangers]
     labels = _classes(metric, found, codes, positive, classes, guessed, binary)
     truth, predicted = _recoded(found, codes, labels, "truth"), _recoded(guessed, guesses, labels, "prediction")
     task: Task = "binary" if len(labels) <= 2 else "multiclass"
-    return Predictions(task, truth, None, predicted, weight, classes=max(len(labels), 2))
+    return Predictions(task, truth, None, predicted, weight, classes=max(len(labels), 2)), labels
 
 
-def _of_scores(metric: Metric, truth: Array, score: Floats, weight: Any, positive: Any, classes: Any) -> Predictions:
-    binary = score.ndim == 1
-    if binary and "binary" not in metric.tasks:
+def _of_scores(metric: Metric, truth: Array, score: Floats, weight: Any, positive: Any, classes: Any) -> Labelled:
+    if (
+        score.shape[1:] == (2,)
+        and "binary" in metric.tasks
+        and ("multiclass" not in metric.tasks or metric.needs == "labels")
+    ):
+        found, codes = _coded(truth, "truth")
+        order = _classes(metric, found, codes, positive, classes, [], True)
+        if classes is None:
+            classes = sorted(order, key=lambda each: (isinstance(each, str), each))
+        score, positive = score[:, list(classes).index(order[1])], order[1]
+    binary, labels = score.ndim == 1, [0, 1]
+    if not binary and "multiclass" not in metric.tasks:
+        raise InputError(
+            f"{metric.key} needs the scores of one or two classes, but there are {score.shape[1]} columns."
+        )
+    if binary and "binary" not in metric.tasks and metric.needs != "labels":
         raise InputError(f"{metric.key} needs a column of scores for each class.")
     flags = _as_flags(truth) if binary and positive is None and classes is None else None
     if flags is None:
@@ -269,13 +312,20 @@ def _of_scores(metric: Metric, truth: Array, score: Floats, weight: Any, positiv
         _check_finite(score, "score")
     if isinstance(metric.form, Sums):
         score = check_probabilities(score, None)
-    return Predictions(
-        "binary" if binary else "multiclass", flags, score, None, weight, classes=2 if binary else score.shape[1]
-    )
+    return Predictions("binary" if binary else "multiclass", flags, score, None, weight, classes=len(labels)), labels
 
 
-def _payoffs(payoffs: Any, predictions: Predictions) -> Floats:
-    matrix, size = _numbers(np.asarray(math.nan if payoffs is None else payoffs), "payoffs"), predictions.classes
+def _payoffs(payoffs: Any, predictions: Predictions, classes: list[Any]) -> Floats:
+    size = predictions.classes
+    if isinstance(payoffs, str | Mapping):
+        return payoff_matrix(read_payoffs(payoffs, classes, columns=False), size)
+    try:
+        matrix = np.asarray(payoffs, dtype=float)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
     if matrix.shape not in ((size, size), (len(predictions.truth), size, size)) or not np.isfinite(matrix).all():
-        raise InputError(f"Give payoffs= as a {size} x {size} matrix of numbers, [truth][predicted], or one a row.")
-    return matrix.astype(float, copy=False)
+        raise InputError(
+            f'Give payoffs= like "fp=-1,fn=-5", as a dict, or as a {size} x {size} matrix of numbers, '
+            "[truth][predicted], or one a row."
+        )
+    return matrix

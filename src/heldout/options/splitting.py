@@ -43,3 +43,7 @@ class SplitOptions(JudgeOptions, ReadOptions):
     )
     gap: int = option(0, "Distinct times left unused before each window and the test rows.", "Splitting", int, low=0)
     effort: str = option("standard", "How widely to search.", "Models", choices=("quick", "standard", "thorough"))
+
+    @property
+    def needs_features(self) -> bool:
+        return True

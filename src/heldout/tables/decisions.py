@@ -1,12 +1,13 @@
 """Tell the user what reading decided: the record of everything, and findings for what could matter."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 
 from heldout.arrays import Record
 from heldout.findings import Finding, Rule
 from heldout.messages import listing
-from heldout.tables.table import Column
+from heldout.tables.table import Column, Table
 
 Seen = Mapping[str, Counter[str]]
 _CELLS_LISTED = 10
@@ -37,7 +38,8 @@ STRAY_CELLS = Rule(
 MIXED_COLUMN = Rule(
     code="mixed_column",
     severity="warning",
-    when="A column is mostly numbers, but its other cells are too many or too regular to be slips.",
+    when="A column is mostly numbers, but its other cells are too many or too regular to be slips. For a column "
+    "that is left out, it is only a note.",
     message="Most cells of {columns} are numbers, but others are not, such as {cells} (cells: {count:,}). "
     "All were read as labels.",
     remedy="If the values are amounts, turn those cells into numbers or leave them empty.",
@@ -95,7 +97,7 @@ PERCENT_SIGN_ABSENT = Rule(
 SHEET_READ = Rule(
     code="sheet_read",
     severity="info",
-    when="The table came from a workbook.",
+    when="The table came from a workbook of several sheets.",
     message='The sheet "{sheet}" was read. The workbook holds {sheets}.',
     remedy="Give --sheet to read another.",
 )
@@ -157,7 +159,7 @@ def column_record(column: Column, seen: Seen) -> Record:
 
 def reading_findings(reading: Record) -> Iterator[Finding]:
     """One finding of each kind, however many columns it concerns."""
-    if "sheet" in reading:
+    if len(reading.get("sheets", ())) > 1:
         yield SHEET_READ.found(sheet=reading["sheet"], sheets=listing(reading["sheets"]))
     if "notes_above" in reading:
         yield NOTES_SKIPPED.found(notes=listing(reading["notes_above"], 3))
@@ -165,11 +167,28 @@ def reading_findings(reading: Record) -> Iterator[Finding]:
         yield ROWS_SKIPPED.found(count=skipped)
     if renamed := reading.get("renamed"):
         yield COLUMNS_RENAMED.found(renamed, columns=listing(renamed))
-    for kind, rule in _BY_KIND.items():
-        if records := {name: record[kind] for name, record in reading["columns"].items() if kind in record}:
-            cells = list(dict.fromkeys(cell for record in records.values() for cell in record["cells"]))
-            count = {} if kind in _EXAMPLES_ONLY else {"count": sum(record["count"] for record in records.values())}
-            yield rule.found(records, columns=listing(records), cells=listing(cells[:5]), **count)
+    for kind in _BY_KIND:
+        yield from _of_kind(kind, reading["columns"])
+
+
+def given_left_out(table: Table, left_out: Container[str]) -> list[Finding]:
+    """The table's findings, once it is known which columns no model gets.
+
+    Mixed cells in those harm nothing. They stay as a note, since they may be why the column was left out.
+    """
+    used, unused = (
+        {name: record for name, record in table.reading["columns"].items() if (name in left_out) == side}
+        for side in (False, True)
+    )
+    others = (each for each in table.findings if each.code != MIXED_COLUMN.code)
+    return [*others, *_of_kind("mixed", used), *(replace(each, severity="info") for each in _of_kind("mixed", unused))]
+
+
+def _of_kind(kind: str, columns: Record) -> Iterator[Finding]:
+    if records := {name: record[kind] for name, record in columns.items() if kind in record}:
+        cells = list(dict.fromkeys(cell for record in records.values() for cell in record["cells"]))
+        count = {} if kind in _EXAMPLES_ONLY else {"count": sum(record["count"] for record in records.values())}
+        yield _BY_KIND[kind].found(records, columns=listing(records), cells=listing(cells[:5]), **count)
 
 
 def _commonest(cells: Counter[str]) -> dict[str, int]:

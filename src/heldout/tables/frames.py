@@ -3,6 +3,7 @@
 import datetime as dt
 import numbers
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -34,7 +35,8 @@ def open_parquet(file: File, in_pieces: bool) -> Source:
         frame = guarded(lambda scan: scan.select(pl.nth(positions)).slice(start, rows).collect())
         return [plain(series) for series in frame.get_columns()]
 
-    return _sliced(file.name, "parquet", names, height, read, in_pieces)
+    source = _sliced(file.name, "parquet", names, height, read, in_pieces)
+    return replace(source, peek=lambda positions, rows: read(positions, 0, rows))
 
 
 def open_frame(table: Any, in_pieces: bool) -> Source:
@@ -62,7 +64,10 @@ def open_frame(table: Any, in_pieces: bool) -> Source:
         converted.update({at: _series(pairs[at][1]) for at in positions if at not in converted})
         return [converted[at].slice(start, rows) for at in positions]
 
-    return _sliced(_NAME, "frame", names, height, read, in_pieces)
+    def peek(positions: Sequence[int], rows: int) -> Piece:
+        return [_series(getattr(pairs[at][1], "iloc", pairs[at][1])[:rows]) for at in positions]
+
+    return replace(_sliced(_NAME, "frame", names, height, read, in_pieces), peek=peek)
 
 
 def from_values(values: Sequence[Any]) -> pl.Series:

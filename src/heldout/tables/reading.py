@@ -20,7 +20,8 @@ from heldout.tables.delimited import open_delimited
 from heldout.tables.frames import open_frame, open_parquet
 from heldout.tables.gathering import Wanted, gather
 from heldout.tables.rows import OddRows
-from heldout.tables.source import Source, held
+from heldout.tables.source import DemoTable, Source, held
+from heldout.tables.spare import Spare
 from heldout.tables.streams import File
 from heldout.tables.table import Column, Names, Table, tidy
 
@@ -35,6 +36,13 @@ def read_table(
     A column that matches one in `known` takes its name and is read by its stored format. With `only`, the table has
     just those columns; if one of them is not there, the others come along as text, for the caller to suggest names.
     """
+    return read_with_spare(source, options, known, only)[0]
+
+
+def read_with_spare(
+    source: Any, options: ReadOptions, known: Sequence[Column] = (), only: Sequence[str] | None = None
+) -> tuple[Table, Spare]:
+    """As `read_table`, with a way to look at the columns that `only` leaves out."""
     opened = _open(source, options, [*(column.name for column in known), *(only or ())], in_pieces=False)
     names, stored = _named(opened, known)
     wanted: dict[int, Column | None] = {at: stored.get(at) for at in range(len(names))}
@@ -49,7 +57,10 @@ def read_table(
     odd = OddRows(options.odd_rows, opened.name, opened.reading)
     if opened.is_sheet and odd.ends_in_sums([parsed.values for parsed in columns.values()]):
         columns = {at: replace(parsed, values=parsed.values.head(-1)) for at, parsed in columns.items()}
-    return _table(opened, names, columns, stored)
+    table = _table(opened, names, columns, stored)
+    if isinstance(source, str | os.PathLike | DemoTable):
+        table = replace(table, origin="demo" if isinstance(source, DemoTable) else Path(source))
+    return table, Spare(opened, names, [at for at in range(len(names)) if at not in wanted], _style(opened, options))
 
 
 def read_batches(source: Any, options: ReadOptions, known: Sequence[Column]) -> Iterator[Table]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Literal
 
 import polars as pl
@@ -41,13 +42,14 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Typed rows, with every decision taken in reading them."""
+    """Typed rows, with every decision taken in reading them. `origin` is None for a frame."""
 
     frame: pl.DataFrame
     columns: tuple[Column, ...]
     name: str
     reading: Record = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    origin: Path | Literal["demo"] | None = None
 
     def digest(self) -> str:
         """SHA-256 of the names, types and values, whatever file they came from."""

@@ -69,7 +69,9 @@ def drift(reference: Any, recent: Any, **options: Any) -> Result:
         if not columns:
             raise InputError("Only identifiers are left to compare. To compare one, pass it to --keep.")
         progress("Comparing the tables")
-        record, findings = compare_tables(before.frame, after.frame, columns, settings.seed, group, CLASSIFIER_ROWS)
+        record, findings = compare_tables(
+            before.frame, after.frame, columns, settings.seed, group, CLASSIFIER_ROWS, any_size=True
+        )
         categories = [each for each in columns if each.type in ("category", "boolean")]
         findings += unseen_findings(learn_encoder(before.frame, categories).unseen(after.frame))
         fewest = min(each.frame[group].n_unique() if group else each.frame.height for each in (before, after))

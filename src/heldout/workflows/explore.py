@@ -11,6 +11,7 @@ from heldout.checks.copies import COPIES, count_repeats, find_originals, first_a
 from heldout.checks.identifiers import IDENTIFIER, SCREENS, screen
 from heldout.checks.profile import profile
 from heldout.checks.profile.findings import profile_findings
+from heldout.checks.structure.groups import named_subjects
 from heldout.errors import InputError
 from heldout.findings import Finding, worst_first
 from heldout.messages import say
@@ -18,6 +19,7 @@ from heldout.options.base import takes
 from heldout.options.exploring import ColumnOptions, ExploreOptions
 from heldout.options.splitting import SplitOptions
 from heldout.report.bundle import prefetch
+from heldout.tables.decisions import given_left_out
 from heldout.tables.reading import read_table
 from heldout.tables.table import Column, Table, match_column
 from heldout.tables.target import Target, infer_target
@@ -52,6 +54,7 @@ def explore(table: Any, target: str | None = None, **options: Any) -> Result:
         records, charts = profile(source.frame, columns, goal, truth, settings.seed)
         progress("Checking the columns")
         notes, checks = _as_a_run_would(source, columns, goal, truth, settings)
+        left_out = {*source.frame.columns} - {each.name for each in columns} | {*notes}
         height = source.frame.height
         content = {
             "format": 1,
@@ -67,7 +70,7 @@ def explore(table: Any, target: str | None = None, **options: Any) -> Result:
             "positive": goal and goal.positive,
             "classes": list(goal.classes) if goal else [],
             "columns": [{**record, "note": notes.get(record["name"])} for record in records],
-            "findings": worst_first([*source.findings, *checks, *profile_findings(records, charts)]),
+            "findings": worst_first([*given_left_out(source, left_out), *checks, *profile_findings(records, charts)]),
             "reading": source.reading,
             "provenance": provenance("explore", [source], settings),
         }
@@ -107,7 +110,9 @@ def _as_a_run_would(
     else:
         notes, findings = _with_target(source, target, truth, settings)
     told = [replace(each, message=say("In a run: {message}", message=each.message)) for each in findings]
-    return notes, told + ([] if target is None or truth is None else imbalance_findings(truth, target))
+    if target is None or truth is None:
+        return notes, told + named_subjects(source.frame, (each.name for each in columns if each.name not in notes))
+    return notes, told + imbalance_findings(truth, target)
 
 
 def _without_target(frame: pl.DataFrame, names: list[str]) -> Checked:
@@ -126,5 +131,6 @@ def _with_target(source: Table, target: Target, truth: Array, settings: ExploreO
     options = SplitOptions(target=target.name, feature=settings.feature, drop=settings.drop, seed=settings.seed)
     roles = read_roles(source, options)
     ties = find_ties(frame, truth, roles, options)
-    features = choose_features(frame, ties.layout, roles, ties, settings.seed)
+    frame = frame if ties.kept is None else frame.filter(ties.kept)
+    features = choose_features(frame, ties.layout, roles, ties, options)
     return features.reasons, [*ties.findings, *features.findings, *skipped]

@@ -33,6 +33,14 @@ JOINT_DRIFT = Rule(
     "where 0.5 is guessing), mostly by {columns}.",
     remedy="Check whether these columns still relate to each other as they did.",
 )
+SPLIT_DRIFT = Rule(
+    code="drift_in_split",
+    severity="info",
+    when="The test rows that a run put aside differ from its training rows.",
+    message="The test rows differ from the training rows in {columns}. That is expected of later rows or other "
+    "subjects, and is chance in a random split.",
+    remedy="Nothing to do: the test score already includes what this costs.",
+)
 UNSEEN = Rule(
     code="unseen_categories",
     severity="warning",
@@ -53,11 +61,12 @@ QUICK_ROWS = 2_000
 
 @dataclass(frozen=True)
 class Change:
-    """One test of one column."""
+    """One test of one column. A `total` change counts whatever its p value."""
 
     effect: float
     p_value: float
     reason: str
+    total: bool = False
 
 
 def compare_tables(
@@ -68,17 +77,20 @@ def compare_tables(
     group: str | None = None,
     classifier_rows: int = QUICK_ROWS,
     summaries: Sequence[Record] | None = None,
+    any_size: bool = False,
 ) -> tuple[Record, list[Finding]]:
     """Test each column, then all together. Rows of one `group` are no separate evidence, so one stands for them.
 
-    `summaries` are those of `columns` in all of `reference`, if the caller has them already.
+    `summaries` are those of `columns` in all of `reference`, if the caller has them already. With `any_size`,
+    a column that is blank in all of one table and in none of the other has drifted, however few the rows.
     """
     from heldout.checks.drift.classifier import tell_apart
 
     tables = [_one_per_group(table, group, seed) for table in (reference, recent)]
     if summaries is None or tables[0].height < reference.height:
         summaries = summarise(tables[0], columns)
-    record, findings = compare_summary(summaries, [count_cells(each, tables[1][each["name"]]) for each in summaries])
+    counts = [count_cells(each, tables[1][each["name"]]) for each in summaries]
+    record, findings = compare_summary(summaries, counts, any_size)
     compared = [column for column, own in zip(columns, record["columns"], strict=True) if own["effect"] is not None]
     classifier = tell_apart(tables, compared, classifier_rows, seed)
     if classifier and classifier["drifted"] and not findings:
@@ -88,9 +100,11 @@ def compare_tables(
     return {**record, "drifted": bool(findings), "rows": rows, "classifier": classifier}, findings
 
 
-def compare_summary(summaries: Sequence[Record], counts: Sequence[Integers]) -> tuple[Record, list[Finding]]:
+def compare_summary(
+    summaries: Sequence[Record], counts: Sequence[Integers], any_size: bool = False
+) -> tuple[Record, list[Finding]]:
     """Test each column's counts of recent rows against its summary."""
-    changes = [_changes(summary, own) for summary, own in zip(summaries, counts, strict=True)]
+    changes = [_changes(summary, own, any_size) for summary, own in zip(summaries, counts, strict=True)]
     corrected = (p for p in holm([change.p_value for own in changes for change in own]) if p is not None)
     records = [
         _record(summary, own, [replace(each, p_value=next(corrected)) for each in tests])
@@ -104,6 +118,11 @@ def compare_summary(summaries: Sequence[Record], counts: Sequence[Integers]) -> 
     findings = [DRIFT.found(names, columns=listing(names), reason=drifted[0]["reason"])] if drifted else []
     rows = {"reference": summaries[0]["rows"], "recent": int(counts[0].sum())} if summaries else None
     return {"drifted": bool(drifted), "rows": rows, "columns": records, "classifier": None}, findings
+
+
+def within_one_table(findings: Sequence[Finding]) -> list[Finding]:
+    """Drift between the parts of one table comes from how it was split, and is no fault of the data."""
+    return [SPLIT_DRIFT.found(each.columns, columns=listing(each.columns)) for each in findings]
 
 
 def unseen_findings(unseen: Mapping[str, Unseen]) -> list[Finding]:
@@ -124,11 +143,12 @@ def _one_per_group(table: pl.DataFrame, group: str | None, seed: int) -> pl.Data
     return table[np.sort(order[np.unique(group_codes(table[group])[order], return_index=True)[1]])]
 
 
-def _changes(summary: Record, after: Integers) -> list[Change]:
+def _changes(summary: Record, after: Integers, any_size: bool) -> list[Change]:
     """A test of the values and one of the blanks, as far as both sides have any."""
     before, name = summary["counts"], summary["name"]
     rows, new_rows, changes = summary["rows"], int(after.sum()), []
-    if min(rows, new_rows) < FEWEST_ROWS or _moved_on(summary, after):
+    total = any_size and (before[-1], after[-1]) in ((0, new_rows), (rows, 0))
+    if (min(rows, new_rows) < FEWEST_ROWS and not total) or _moved_on(summary, after):
         return []
     if before[:-1].any() and after[:-1].any():
         changes.append((_ordered_change if "edges" in summary else _level_change)(summary, before[:-1], after[:-1]))
@@ -139,7 +159,7 @@ def _changes(summary: Record, after: Integers) -> list[Change]:
             before=before[-1] / rows,
             after=after[-1] / new_rows,
         )
-        changes.append(Change(*compare_share(int(before[-1]), rows, int(after[-1]), new_rows), reason))
+        changes.append(Change(*compare_share(int(before[-1]), rows, int(after[-1]), new_rows), reason, total))
     return changes
 
 
@@ -176,7 +196,7 @@ def _level_change(summary: Record, before: Integers, after: Integers) -> Change:
 
 def _record(summary: Record, after: Integers, changes: list[Change]) -> Record:
     def counts(change: Change) -> bool:
-        return change.p_value < LEVEL and change.effect >= LEAST_EFFECT
+        return change.total or (change.p_value < LEVEL and change.effect >= LEAST_EFFECT)
 
     worst = max(changes, key=lambda each: (counts(each), each.effect), default=None)
     drifted = worst is not None and counts(worst)
@@ -201,9 +221,7 @@ def _shares(summary: Record, after: Integers) -> Record:
     """Both sides over the same cells, for a chart."""
     shares = _both_shares(summary, after)
     if "edges" in summary:
-        signs = ["<" if each else "≤" for each in _just_below(summary["edges"])]
-        labels = [f"{sign} {_spelt(summary, at)}" for at, sign in enumerate(signs)]
-        labels.append(f"> {_spelt(summary, -1)}" if signs else say("(other)"))
+        labels = _ranges(summary)
     else:
         levels = summary["levels"]
         shown = np.sort(np.argsort(-shares[:, : len(levels)].max(axis=0), kind="stable")[:CHARTED_LEVELS])
@@ -213,6 +231,17 @@ def _shares(summary: Record, after: Integers) -> Record:
     used = shares.max(axis=0) > 0
     labels = [label for label, is_used in zip([*labels, say("(blank)")], used, strict=True) if is_used]
     return {"labels": labels, "reference": shares[0, used].tolist(), "recent": shares[1, used].tolist()}
+
+
+def _ranges(summary: Record) -> list[str]:
+    """Each ordered cell by both of its ends, or by its one value."""
+    below = _just_below(summary["edges"])
+    if not below:
+        return [say("(other)")]
+    edges = [_spelt(summary, at) for at in range(len(below))]
+    ends = [f"{'<' if strict else '≤'} {edge}" for strict, edge in zip(below, edges, strict=True)]
+    inner = [edges[at] if below[at - 1] else f"> {edges[at - 1]}, {ends[at]}" for at in range(1, len(edges))]
+    return [ends[0], *inner, f"> {edges[-1]}"]
 
 
 def _both_shares(summary: Record, after: Integers) -> Floats:

@@ -30,6 +30,13 @@ GROUP_POSSIBLE = Rule(
     "scores hold only for its {groups:,} known values.",
     remedy='If it names subjects and you will predict for new ones, pass --group "{column}".',
 )
+SUBJECTS_REPEAT = Rule(
+    code="subjects_repeat",
+    severity="info",
+    when="Without a target, a column's name says that it names subjects, and they repeat.",
+    message='"{column}" seems to name {groups:,} subjects, some with several rows.',
+    remedy='To predict for new subjects, keep each on one side of every split with --group "{column}".',
+)
 
 FEWEST_NAMED, FEWEST_KEYED, FEWEST_UNNAMED = 4, 8, 10
 LEAST_Z, LEAST_Z_NAMED = 3.0, 2.6
@@ -225,3 +232,15 @@ def find_group(columns: Iterable[pl.Series], signals: Signals) -> tuple[str | No
             finding = rule.found([name], column=name, groups=groups, intraclass_correlation=round(share, 3))
             return name if sure else None, [finding]
     return None, []
+
+
+def named_subjects(frame: pl.DataFrame, names: Iterable[str]) -> list[Finding]:
+    """The first column of repeated subjects that its name gives away. The rest of the evidence needs a target."""
+    signals = Signals(frame, np.empty(0))
+    for column in (Candidate(frame[name], signals) for name in names if says_key(name) or says_subject(name)):
+        name = column.series.name
+        if not (_could_name_subjects(column) and column.named):
+            continue
+        if column.series.dtype == pl.String or says_key(name) or _kept_together(column):
+            return [SUBJECTS_REPEAT.found([name], column=name, groups=len(column.levels))]
+    return []

@@ -8,6 +8,7 @@ from heldout.arrays import Array, Floats, Record
 from heldout.messages import say
 from heldout.metrics.estimate import number
 from heldout.metrics.intervals import no_interval
+from heldout.metrics.payoffs import CELLS
 from heldout.metrics.predictions import Predictions, Sampling
 from heldout.metrics.thresholds import (
     FLOORS,
@@ -22,7 +23,6 @@ from heldout.metrics.thresholds import (
 )
 from heldout.options.judging import JudgeOptions
 from heldout.tables.target import Target
-from heldout.workflows.judging.payoffs import CELLS
 from heldout.workflows.judging.rows import Rows
 
 TITLES = {

@@ -9,30 +9,33 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Integers, Record
+from heldout.checks.structure import Structure
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule, worst_first
 from heldout.messages import listing, say
 from heldout.metrics.intervals import estimate, unmet_need
 from heldout.metrics.metric import Metric
 from heldout.metrics.paired import compare, holm
+from heldout.metrics.payoffs import payoff_columns
 from heldout.metrics.predictions import Predictions
 from heldout.metrics.records import METRICS, find_metric
 from heldout.metrics.thresholds import parse_rule
 from heldout.options.base import takes
 from heldout.options.judging import ScoreOptions
-from heldout.tables.reading import read_table
+from heldout.tables.reading import read_with_spare
+from heldout.tables.spare import Spare
 from heldout.tables.table import Table, match_column
 from heldout.tables.target import Target
 from heldout.workflows.judging import DEFAULT_METRIC, baseline_score, check_options, verdict
 from heldout.workflows.judging.charts import chart_data
 from heldout.workflows.judging.decision import cutoff, rule_records
-from heldout.workflows.judging.payoffs import payoff_columns
 from heldout.workflows.judging.requirements import parse_requirement, requirements
 from heldout.workflows.judging.rows import Rows, gather
 from heldout.workflows.outputs import claim
 from heldout.workflows.provenance import provenance
 from heldout.workflows.result import Result
 from heldout.workflows.score.inputs import Columns, Output, find_columns, find_target, read_outputs
+from heldout.workflows.score.ties import find_ties, tied
 
 ROWS_SKIPPED = Rule(
     code="rows_skipped",
@@ -63,13 +66,13 @@ def score(table: Any, **options: Any) -> Result:
     """Judge predictions that were made anywhere: every metric with its interval, thresholds, and models in pairs."""
     settings = ScoreOptions.of(options)
     with claim(settings.out, inputs=[table]):
-        result = _scored(_read(table, settings), settings)
+        result = _scored(*_read(table, settings), settings)
         if settings.out is not None:
             result.save(settings.out)
     return result
 
 
-def _scored(source: Table, settings: ScoreOptions) -> Result:
+def _scored(source: Table, spare: Spare, settings: ScoreOptions) -> Result:
     columns = find_columns(source.frame.columns, settings)
     frame, numbers, findings = _complete_rows(source, columns)
     target = find_target(frame, columns, settings)
@@ -81,6 +84,12 @@ def _scored(source: Table, settings: ScoreOptions) -> Result:
     outputs = [replace(each, values=rows.weighing(each.values)[1]) for each in outputs]
     rows = rows.weighing(numbers)[0]
     _check_threshold_applies(settings, outputs)
+    used = {columns.truth, *columns.predictions, design["weight"]}
+    others = [series for series in source.frame if series.name not in used]
+    ties = find_ties(others, spare, rows, outputs, Structure(design["group"], design["time"]), settings)
+    source = spare.joined(source, [name for name in (ties.group, ties.time) if name is not None])
+    rows, design = tied(rows, source.frame, ties), design | {"group": ties.group, "time": ties.time}
+    findings += ties.findings
 
     models, predictions = [], {}
     for output in outputs:
@@ -127,7 +136,7 @@ def _scored(source: Table, settings: ScoreOptions) -> Result:
     return Result("score", content, details, settings.language)
 
 
-def _read(table: Any, settings: ScoreOptions) -> Table:
+def _read(table: Any, settings: ScoreOptions) -> tuple[Table, Spare]:
     predictions = [*settings.score, *settings.predicted, *settings.probability]
     if settings.truth is None:
         raise InputError("Name the column of true labels or numbers with --truth.")
@@ -139,7 +148,7 @@ def _read(table: Any, settings: ScoreOptions) -> Table:
     roles = [name for name in (settings.group, settings.time) if name not in (None, "none")]
     amounts = [name.removeprefix("-") for name in payoff_columns(settings.profit)]
     wanted = [settings.truth, *predictions, *roles, settings.weight, *settings.slice, *amounts]
-    return read_table(table, settings, only=[name for name in wanted if name is not None])
+    return read_with_spare(table, settings, only=[name for name in wanted if name is not None])
 
 
 def _role(frame: pl.DataFrame, settings: ScoreOptions, role: str) -> str | None:

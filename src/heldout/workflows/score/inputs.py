@@ -1,5 +1,6 @@
 """From the columns that `score` was given to a target and each model's output."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -14,6 +15,9 @@ from heldout.metrics.predictions import check_probabilities
 from heldout.options.judging import ScoreOptions
 from heldout.tables.table import match_column
 from heldout.tables.target import Target, infer_target, infer_task, labels_of, numbers_of, regression_target
+
+# P(bad) or prob_bad. In p_0, the number may as well count models.
+NAMED_FOR = re.compile(r"(?i)(?:p|pr|prob|proba|probability|score)(?:\((.+)\)|[_ .](\D.*))")
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,28 @@ def find_target(frame: pl.DataFrame, columns: Columns, options: ScoreOptions) ->
             "For many classes give one --probability for each; for predicted numbers use --predicted."
         )
     target = infer_target(truth, task, options.positive, _unseen_classes(frame, columns, options))
+    if target.task == "binary" and options.positive is None:
+        target = _positive_by_name(target, columns)
     reason = say("The truth and the predictions hold {count:,} classes.", count=len(target.classes))
     return target if options.task else replace(target, task_reason=reason)
+
+
+def _positive_by_name(target: Target, columns: Columns) -> Target:
+    """A column that is named for a class holds the scores of that class."""
+    names = [*columns.score, *columns.probability]
+    # Where the truth is called 1, a column called 0 is numbered, and not named for a class.
+    names = [] if columns.truth.isdecimal() and all(map(str.isdecimal, names)) else names
+    codes = {_named_class(name, target.classes) for name in names}
+    if codes not in ({0}, {1}):
+        return target
+    classes = target.classes if codes == {1} else target.classes[::-1]
+    reason = say('The column "{column}" is named for the class "{label}".', column=names[0], label=classes[1])
+    return replace(target, classes=classes, positive_reason=reason)
+
+
+def _named_class(column: str, classes: Any) -> int | None:
+    exact, written = _class_of(column, classes), NAMED_FOR.fullmatch(column)
+    return find_label(written[1] or written[2], classes) if exact is None and written else exact
 
 
 def _regression_reason(frame: pl.DataFrame, columns: Columns, options: ScoreOptions) -> str | None:
@@ -101,7 +125,7 @@ def _regression_reason(frame: pl.DataFrame, columns: Columns, options: ScoreOpti
 def _unseen_classes(frame: pl.DataFrame, columns: Columns, options: ScoreOptions) -> list[Any]:
     """Classes that the truth lacks: those with a probability column, or else the second of two."""
     truth = frame[columns.truth]
-    if columns.probability:
+    if len(columns.probability) > 1:
         labels = labels_of(truth)
         named = [name.removeprefix("probability_") for name in columns.probability if _class_of(name, labels) is None]
         if len(named) + len(labels) > len(columns.probability):
@@ -110,6 +134,8 @@ def _unseen_classes(frame: pl.DataFrame, columns: Columns, options: ScoreOptions
     if (truth != truth[0]).any():
         return []
     hints = [label for name in columns.predicted for label in labels_of(frame[name])] + [options.positive]
+    if columns.probability and columns.probability[0].startswith("probability_"):
+        hints.insert(-1, columns.probability[0].removeprefix("probability_"))
     return [_like(truth, with_partner(truth[0], hints)[1])]
 
 
@@ -146,12 +172,17 @@ def read_outputs(frame: pl.DataFrame, columns: Columns, target: Target, numbers:
 
 
 def _probabilities(frame: pl.DataFrame, names: list[str], target: Target, numbers: Integers) -> Array:
+    if len(names) == 1 and target.task == "binary":
+        given = check_probabilities(numbers_of(frame[names[0]], "--probability"), numbers)
+        return np.column_stack(
+            [given, 1 - given] if _named_class(names[0], target.classes) == 0 else [1 - given, given]
+        )
     by_class = {_class_of(name, target.classes): name for name in names}
     if len(names) != len(target.classes) or set(by_class) != set(range(len(names))):
         raise InputError(
             f"--probability needs one column for each class, named as the class or probability_<class>. "
             f"The classes are {listing(target.classes, 10)}, and the columns are {listing(names, 10)}. "
-            "For two classes, --score with the positive class's probability is enough."
+            "For two classes, one column is enough."
         )
     values = np.column_stack([numbers_of(frame[by_class[code]], "--probability") for code in range(len(names))])
     return check_probabilities(values, numbers)

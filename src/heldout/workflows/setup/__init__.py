@@ -19,6 +19,7 @@ from heldout.metrics.ranking import evenly
 from heldout.options.splitting import SplitOptions
 from heldout.splits.design import Design
 from heldout.splits.layout import Layout, Split
+from heldout.tables.decisions import given_left_out
 from heldout.tables.table import Column, Table
 from heldout.tables.target import Target, infer_target
 from heldout.workflows.judging import check_options
@@ -62,7 +63,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Setup:
-    """`layout` and `splits` are over the training rows. `test_apart` is true when the test rows came from a file."""
+    """`layout` and `splits` are over the training rows. `test_apart` is true when the test rows came from a file.
+
+    `about_reading` are the table's own findings, weighed by which columns are used.
+    """
 
     target: Target
     train: Part
@@ -79,6 +83,7 @@ class Setup:
     columns: list[Record]
     counts: Record
     findings: tuple[Finding, ...]
+    about_reading: tuple[Finding, ...]
 
 
 def set_up(table: Table, options: SplitOptions) -> Setup:
@@ -89,11 +94,13 @@ def set_up(table: Table, options: SplitOptions) -> Setup:
     target = infer_target(frame[roles.target], options.task, options.positive)
     check_options(options, target)
     ties = find_ties(frame, target.encode(frame[roles.target]), roles, options)
+    if ties.kept is not None:
+        frame, numbers = frame.filter(ties.kept), numbers[ties.kept]
     cut = put_test_aside(ties.layout, options)
     tied = ties.layout.take(cut.train)
     layout, design, splits, about_design = choose_design(tied, target, options, ties.group, ties.time)
     train = _part(frame, numbers, cut.train, target, ties, options)
-    features = choose_features(train.frame, tied, roles, ties, options.seed)
+    features = choose_features(train.frame, tied, roles, ties, options)
     findings += [*ties.findings, *about_design, *features.findings]
 
     test = _part(frame, numbers, cut.validation, target, ties, options) if len(cut.validation) else None
@@ -125,6 +132,7 @@ def set_up(table: Table, options: SplitOptions) -> Setup:
         columns=column_records(table, _special_roles(roles, ties), features.reasons),
         counts=counts,
         findings=tuple(findings),
+        about_reading=tuple(given_left_out(table, features.reasons)),
     )
 
 

@@ -9,6 +9,7 @@ from heldout.checks.leaks import find_leaks
 from heldout.errors import InputError
 from heldout.findings import Finding, Rule
 from heldout.messages import listing
+from heldout.options.splitting import SplitOptions
 from heldout.splits.layout import Layout
 from heldout.workflows.setup.roles import Roles
 from heldout.workflows.setup.ties import Ties
@@ -39,11 +40,13 @@ class Features:
     findings: list[Finding]
 
 
-def choose_features(train: pl.DataFrame, layout: Layout, roles: Roles, ties: Ties, seed: int) -> Features:
+def choose_features(train: pl.DataFrame, layout: Layout, roles: Roles, ties: Ties, options: SplitOptions) -> Features:
     """Leave out what cannot teach anything, then what gives the target away."""
     # A period's label, such as 2024-Q1, is never seen again in the rows that follow.
     unusable = {ties.group, ties.time if ties.time and train[ties.time].dtype == pl.String else None}
     wanted = [name for name in roles.wanted if name not in unusable or name in roles.kept]
+    if not wanted and not options.needs_features:
+        return Features([], roles.unwanted, (), [])
     if not wanted:
         raise InputError("No column is left to predict from. Check --feature, --drop and --group, or add columns.")
     checked = [name for name in wanted if name not in roles.kept and name != ties.time]
@@ -58,7 +61,9 @@ def choose_features(train: pl.DataFrame, layout: Layout, roles: Roles, ties: Tie
         findings.append(LAST_FEATURE.found([last], column=last))
     usable = [name for name in wanted if name not in useless]
     # A trend makes the time look like the target, and the time order already guards against that.
-    leaks = find_leaks(train, [name for name in usable if name != ties.time], layout, set(roles.kept) & {*usable}, seed)
+    leaks = find_leaks(
+        train, [name for name in usable if name != ties.time], layout, set(roles.kept) & {*usable}, options.seed
+    )
     return Features(
         [name for name in usable if name not in leaks.left_out],
         roles.unwanted | {name: finding.message for name, finding in (useless | leaks.left_out).items()},

@@ -13,6 +13,7 @@ from heldout.errors import InputError
 from heldout.findings import Finding, Rule
 from heldout.messages import listing, say
 from heldout.options.splitting import SplitOptions
+from heldout.tables.decisions import given_left_out
 from heldout.tables.reading import read_table
 from heldout.tables.table import Table
 from heldout.workflows.setup.ties import Ties
@@ -68,8 +69,9 @@ def read_test_file(
         raise InputError(
             f"The --test file lacks {listing(missing)}. Add these columns to it, or leave them out with --drop."
         )
+    about_reading = given_left_out(test, present - {*features, target})
     findings = [
-        replace(each, message=say("In the test file: {message}", message=each.message)) for each in test.findings
+        replace(each, message=say("In the test file: {message}", message=each.message)) for each in about_reading
     ]
     if target not in present or not frame[target].count():
         return frame, None, [*findings, UNLABELLED.found([target], column=target)]

@@ -1,12 +1,22 @@
 """What decides the split: identifiers, copies, the group and the time order. Only this reads all of the main file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from heldout.arrays import Array
-from heldout.checks.copies import COPIES, count_repeats, find_originals, first_alike, once_each, tie
+from heldout.arrays import Array, Integers, Mask
+from heldout.checks.copies import (
+    COPIES,
+    COPIES_CROSS,
+    COPIES_LEFT_OUT,
+    can_leave_out,
+    count_repeats,
+    find_originals,
+    first_alike,
+    once_each,
+    tie,
+)
 from heldout.checks.identifiers import IDENTIFIER, screen
 from heldout.checks.structure import Structure, find_structure
 from heldout.checks.structure.time import time_values
@@ -35,7 +45,10 @@ NO_GROUP = Rule(
 
 @dataclass(frozen=True)
 class Ties:
-    """`compared` are the columns in which copies agree, and `copies` counts the rows that repeat an earlier one."""
+    """`compared` are the columns in which copies agree, and `copies` counts the rows that repeat an earlier one.
+
+    `kept` marks the rows that `layout` is over, if some copies had to be left out.
+    """
 
     layout: Layout
     group: str | None
@@ -44,9 +57,12 @@ class Ties:
     compared: tuple[str, ...]
     copies: int
     findings: list[Finding]
+    kept: Mask | None
 
 
 def find_ties(frame: pl.DataFrame, truth: Array, roles: Roles, options: SplitOptions) -> Ties:
+    if not roles.inputs:
+        return Ties(Layout(frame.height, truth, gap=options.gap), None, None, {}, (), 0, [], None)
     inputs, size = frame[list(roles.inputs)], frame.height
     # A table pasted in twice repeats its identifiers too.
     identifiers = screen(once_each(inputs, first_alike(frame)), roles.inputs, [IDENTIFIER])
@@ -63,13 +79,26 @@ def find_ties(frame: pl.DataFrame, truth: Array, roles: Roles, options: SplitOpt
     )
     group, time, findings = structure.group, structure.time, list(structure.findings)
     groups = tie(None if group is None else group_codes(frame[group]), originals)
-    if copies := count_repeats(originals):
-        found = COPIES.found(rows=copies, total=size)
-        # Where merging the groups that share a copy would leave too few, a copy can still cross a split.
-        parted = groups is not None and (groups != groups[originals]).any()
-        findings.append(replace(found, severity="warning") if parted else found)
+    kept, copies, about_copies = _settle_copies(originals, groups, group, truth)
+    findings += about_copies
     for rule, name in ((NO_GROUP, group), (NO_TIME, time)):
         if name is not None and frame[name].has_nulls():
             findings.append(rule.found([name], rows=frame[name].null_count(), column=name))
     times = None if time is None else codes_of(time_values(frame[time]))
-    return Ties(Layout(size, truth, groups, times, options.gap), group, time, identifiers, compared, copies, findings)
+    layout = Layout(size, truth, groups, times, options.gap)
+    return Ties(
+        layout if kept is None else layout.take(kept), group, time, identifiers, compared, copies, findings, kept
+    )
+
+
+def _settle_copies(
+    originals: Integers, groups: Integers | None, group: str | None, truth: Array
+) -> tuple[Mask | None, int, list[Finding]]:
+    """The rows to keep and the copies among them. Where their groups could not merge, copies would cross a split."""
+    size, copies, kept, findings = len(originals), count_repeats(originals), None, []
+    if group is not None and groups is not None and (crossing := groups != groups[originals]).any():
+        evidence = {"rows": int(crossing.sum()), "total": size, "column": group}
+        if not can_leave_out(crossing, originals, groups, truth):
+            return None, copies, [COPIES_CROSS.found([group], **evidence)]
+        kept, copies, findings = ~crossing, copies - int(crossing.sum()), [COPIES_LEFT_OUT.found([group], **evidence)]
+    return kept, copies, findings + ([COPIES.found(rows=copies, total=size)] if copies else [])
