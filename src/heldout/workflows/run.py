@@ -50,7 +50,7 @@ def run(table: Any, target: str | None = None, **options: Any) -> Study:
         progress("Checking and splitting")
         setup = set_up(source, settings)
         about = {"source": source.name, "reading": source.reading, "provenance": origin}
-        findings = [*source.findings, *setup.findings]
+        findings = [*setup.about_reading, *setup.findings]
         del source  # the parts have their own copy of the rows
 
         _check_requirements(setup, settings)
