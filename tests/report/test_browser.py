@@ -116,6 +116,15 @@ def test_in_a_run_the_explorer_holds_validation_rows_only(visit):
     assert repeats > 1 or counts(page) == content["threshold"]["confusion"]
 
 
+def test_one_button_is_lit_where_two_rules_agree(visit):
+    explorer = visit("score").page.locator("[data-explorer=explorer]")
+    for key, value in {"tp": "4", "fp": "-1", "fn": "-2", "tn": "0"}.items():
+        explorer.locator(f"[name={key}]").fill(value)
+    for title in ("Most profit at these payoffs", "Highest profit"):
+        explorer.get_by_role("button", name=title).click()
+        assert explorer.locator(".presets [aria-pressed=true]").all_inner_texts() == [title]
+
+
 def test_the_keyboard_reaches_sections_the_slider_and_a_charts_numbers(visit):
     page = visit("binary").page
     page.get_by_role("link", name="Threshold").press("Enter")

@@ -14,7 +14,7 @@ from heldout.report.page import render_page
 from heldout.report.terminal import print_summary
 from heldout.report.verdict import DEALT_WITH
 from heldout.report.words import number, percent
-from tests.report.results import KOREAN, MAKERS, MARKUP, STYLED, dealt_with, predictions, result
+from tests.report.results import KOREAN, MAKERS, MARKUP, QUICK, STYLED, curve, dealt_with, predictions, result
 
 
 def summary(kind, content, out=None):
@@ -134,6 +134,12 @@ def test_what_was_dealt_with_is_told_however_many_warnings_there_are(name, code,
     assert verdict_of("run", content).more == "More warnings: 1. Minor notes: 1."
 
 
+@pytest.mark.parametrize("code", ["scored_groups", "scored_time"])
+def test_ties_that_score_found_are_told(code):
+    content = {**result("score").content, "findings": [finding("info", "Rows are tied.", code)]}
+    assert "Rows are tied." in summary("score", content)
+
+
 def test_copies_reach_the_first_screen_unless_they_are_few():
     for rows, shown in ((1, 0), (50, 1)):
         verdict = verdict_of("run", {**clean_run(), "findings": [finding("info", code="copies", rows=rows, total=500)]})
@@ -141,7 +147,7 @@ def test_copies_reach_the_first_screen_unless_they_are_few():
 
 
 def test_every_code_that_counts_as_dealt_with_exists():
-    source = "".join(file.read_text("utf-8") for file in Path(heldout.__file__).parent.glob("checks/**/*.py"))
+    source = "".join(file.read_text("utf-8") for file in Path(heldout.__file__).parent.rglob("*.py"))
     assert {code for code in DEALT_WITH if f'code="{code}"' not in source} == set()
 
 
@@ -164,6 +170,63 @@ def test_score_prints_each_metric_that_was_asked_for():
     text = summary("score", scored.content)
     for estimate in scored.content["models"][0]["metrics"].values():
         assert f"{estimate['value']:.3f}" in text
+
+
+@pytest.mark.parametrize(("threshold", "words"), [(1.0, "flags no rows"), (0.0, "flags every row")])
+def test_a_model_that_gives_every_row_one_answer_is_no_yes(threshold, words):
+    content = heldout.score(predictions(), truth="y", score="good", threshold=threshold).content
+    assert words in verdict_of("score", {**content, "findings": []}).headline
+
+
+@pytest.mark.parametrize(("without", "answer"), [(-0.7, "Yes"), (-0.55, "Not on this evidence."), (-0.5, "No.")])
+def test_profit_is_shown_and_must_beat_using_no_model(without, answer):
+    content = clean_run()
+    content["test"]["metrics"]["profit"] = {"value": -0.5, "low": -0.6, "high": -0.4, "method": "t"}
+    content["test"]["profit_without_model"] = {"value": without}
+    assert verdict_of("run", content).headline.startswith(answer)
+    page = render_page("run", content, result("binary").details, "en")
+    for text in (summary("run", content), page[: page.index('<section id="performance"')]):
+        assert "95% interval -0.600 to -0.400" in text
+        assert f"flagging everybody or nobody: {without:.3f}" in text
+
+
+@pytest.mark.parametrize("group", [None, "patient"])
+def test_a_comparison_is_told_in_full_in_the_terminal_and_the_methods(group):
+    table = predictions() | ({group: [row // 2 for row in range(600)]} if group else {})
+    scored = heldout.score(table, truth="y", score=["good", "poor"], group=group)
+    (gap,) = (each["difference"] for each in scored.content["comparisons"] if each["metric"] == "roc_auc")
+    told = f"{gap['value']:.3f} (95% interval {gap['low']:.3f} to {gap['high']:.3f}; {gap['method']}), p < 0.001."
+    for text in (summary("score", scored.content), html.unescape(scored.to_html()).partition('id="methods"')[2]):
+        assert f'"good" minus that of "poor" was {told}' in text
+        assert ('rows with the same "patient"' in text) == bool(group)
+
+
+def test_a_baseline_winner_claims_no_columns():
+    content = heldout.run(curve(), "y", **{**QUICK, "model": "baseline"}).content
+    assert content["winner"]["family"] == "baseline"
+    assert "Columns used" not in " ".join(verdict_of("run", content).tiles[-1].notes)
+
+
+def test_predictions_for_an_unlabelled_test_file_are_named():
+    content = heldout.run(curve(), "y", test={"x": curve(30)["x"] / 2}, **QUICK).content
+    assert "test_predictions.csv" in summary("run", content)
+    for name in ("binary", "korean"):
+        assert "test_predictions.csv" not in summary("run", result(name).content)
+
+
+def test_the_terminal_gives_the_design_with_training_beside_validation():
+    content = clean_run()
+    content["design"] |= {"validation": "kfold", "folds": 4, "repeats": 1, "group": "shop"}
+    content["winner"]["validation"]["value"], content["winner"]["train"] = 0.7, 0.9
+    assert '4-fold cross-validation, grouped by "shop": 0.700 (training: 0.900)' in summary("run", content)
+
+
+def test_mape_has_its_percent_sign():
+    scored = heldout.score(
+        {"y": [100.0, 200.0] * 20, "p": [110.0, 230.0] * 20}, truth="y", predicted="p", task="regression", metric="mape"
+    )
+    assert "12.50% (95% interval" in summary("score", scored.content)
+    assert "12.50" not in scored.to_html().partition("<main")[2].partition("<script")[0].replace("12.50%", "")
 
 
 def test_rounding_never_claims_perfection():

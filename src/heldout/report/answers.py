@@ -16,6 +16,7 @@ from heldout.report.verdict import (
     in_plain_words,
     interval,
     perfect_score,
+    profit_tile,
     score_tile,
     threshold_tile,
 )
@@ -56,8 +57,11 @@ def _run(content: Record) -> Verdict:
     else:
         tone, headline = "critical", say("No. Nothing beats the baseline.")
         sentences = [say("In validation, no candidate did clearly better than a guess that uses no columns.")]
+    if not test and content["rows"]["test"]:
+        sentences.append(say("The predictions for the test rows go to test_predictions.csv, in the --out folder."))
     tiles = [
         score_tile(heading, metric, score, baseline),
+        None if metric == "profit" else profit_tile(content["task"], test or {}),
         _second_tile(content, test or {}, content["threshold"]),
         _winner_tile(content),
     ]
@@ -75,6 +79,8 @@ def _answer(content: Record, score: Record, baseline: Record | None, judged: Rec
         return "critical", say("No. It misses a requirement that you set.")
     if having(content["findings"], "critical"):
         return "critical", say("Not yet. A serious finding puts this score in doubt.")
+    if objection := judged and (_one_answer(content, judged) or _unprofitable(content, judged)):
+        return objection
     if not comparable:
         return "warning", say("These figures cannot say whether it beats the baseline.")
     if judged and not _clearly_ahead(judged["beats_baseline"], score["low" if higher else "high"], bar, sign):
@@ -90,6 +96,28 @@ def _answer(content: Record, score: Record, baseline: Record | None, judged: Rec
     if having(content["findings"], "warning"):
         return "warning", say("With care. It beats the baseline, but read the warnings.")
     return "good", say("Yes, if you can accept its errors. It beats the baseline.")
+
+
+def _one_answer(content: Record, judged: Record) -> tuple[Tone, str] | None:
+    """A model may rank rows well and still, at its threshold, decide nothing."""
+    cells = judged["confusion"] if content["task"] == "binary" else None
+    if cells and not cells["tp"] + cells["fp"]:
+        return "warning", say("Not as it stands. It flags no rows.")
+    if cells and not cells["tn"] + cells["fn"]:
+        return "warning", say("Not as it stands. It flags every row.")
+    return None
+
+
+def _unprofitable(content: Record, judged: Record) -> tuple[Tone, str] | None:
+    """Where profit is the main metric, the comparison with the baseline has asked this already."""
+    profit, without = judged["metrics"].get("profit"), value_of(judged.get("profit_without_model"))
+    if content["metric"] == "profit" or without is None or value_of(profit) is None:
+        return None
+    if profit["value"] <= without:
+        return "critical", say("No. At your payoffs it earns no more than using no model.")
+    if not _clearly_ahead(None, profit["low"], without, 1):
+        return "warning", say("Not on this evidence. Its extra profit over using no model could be chance.")
+    return None
 
 
 def _clearly_ahead(paired_test: bool | None, worst_end: float | None, baseline: float, sign: int) -> bool:
@@ -124,8 +152,11 @@ def _winner_tile(content: Record) -> Tile:
         say("Columns used: {count:,}.", count=columns_used(content)),
         say("Left out: {names}.", names=listing(excluded, 2)) if excluded else say("None was left out."),
     ]
+    if winner["family"] == "baseline":
+        notes = [say("The baseline is a guess that uses no columns.")]
     if content["test"]:  # a small test set can be lucky, and this is the second opinion
-        notes.append(say("Validation predicted a score of {value}.", value=measure(value_of(winner["expected"]))))
+        expected = measure(value_of(winner["expected"]), content["metric"])
+        notes.append(say("Validation predicted a score of {value}.", value=expected))
     if len(winner["members"]) > 1:
         notes.insert(0, say("A weighted average of {count} models.", count=len(winner["members"])))
     return Tile(
@@ -154,6 +185,7 @@ def _score(content: Record) -> Verdict:
     of = say("best of {count:,}", count=len(models)) if len(models) > 1 else None
     tiles = [
         score_tile(heading, metric, score, best["baseline"]),
+        None if metric == "profit" else profit_tile(content["task"], best),
         _second_tile(content, best, best["threshold"]),
         Tile(say("Model"), best["name"], of, [content["positive_reason"] or content["task_reason"]]),
     ]

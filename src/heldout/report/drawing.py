@@ -3,10 +3,13 @@
 Field names are always ours: Vega reads `a.b` as a path. Users' text goes in data values, scale domains and axis titles.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from heldout.arrays import Record
+from heldout.report.words import YEARS
 
 # Okabe and Ito's colours, told apart under each kind of colour-blindness. page.css swaps some of them in dark mode.
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
@@ -61,6 +64,14 @@ def amount(name: str, title: str | None, axis: Record | None = None, **scale: An
     """A position on a scale of numbers. It never stacks: Vega's stacking fails on a label such as "constructor"."""
     axis = {"title": title, **(axis or {})}
     return {"field": name, "type": "quantitative", "stack": None, "axis": axis, "scale": scale}
+
+
+def years(values: Iterable[float | None]) -> Record:
+    """Axis settings for values that may be years: whole ticks and no comma. Other values need none."""
+    known = [value for value in values if value is not None]
+    if known and YEARS[0] <= min(known) <= max(known) - 1 and max(known) < YEARS[1]:
+        return {"format": "d", "tickMinStep": 1}
+    return {}
 
 
 def share(name: str, title: str | None, **scale: Any) -> Record:
@@ -136,6 +147,13 @@ def bins(histogram: Record, **constant: Any) -> list[Record]:
     """A histogram's edges and counts as rows."""
     edges = histogram["edges"]
     return rows_of({"start": edges[:-1], "end": edges[1:], "rows": histogram["counts"]}, **constant)
+
+
+def middle_half(rows: list[Record]) -> tuple[float, float]:
+    """The ends of the run of `bins` that holds the middle half of the rows."""
+    running = list(accumulate(row["rows"] for row in rows))
+    first, last = (rows[bisect_left(running, part * running[-1])] for part in (0.25, 0.75))
+    return first["start"], last["end"]
 
 
 def columns(x: Record, y: Record, where: str | None = None, **style: Any) -> Record:

@@ -8,7 +8,8 @@ from heldout.arrays import Record
 from heldout.messages import listing, say, translate
 from heldout.metrics.records import METRICS
 from heldout.report.answers import verdict_of
-from heldout.report.sections.comparison import ranked
+from heldout.report.sections.comparison import difference_sentences, group_sentence, ranked
+from heldout.report.sections.design import design_phrase
 from heldout.report.sections.performance import leading_first
 from heldout.report.verdict import Verdict, interval
 from heldout.report.words import SEVERITY, joined, measure
@@ -64,8 +65,14 @@ def _lines(verdict: Verdict, content: Record) -> Iterator[tuple[str, str, str]]:
             yield "", "", joined(*tile.advice)
         for bar in tile.gauge.bars[1:] if tile.gauge else ():
             yield bar.label, "bold", bar.text
+    if "winner" in content:
+        yield say("Validation"), "bold", _validation(content)
     if "models" in content:
         yield from _scores(content, [tile.title for tile in verdict.tiles])
+        for place, line in enumerate(difference_sentences(content)):
+            yield "" if place else say("Difference"), "bold", line
+        if grouped := group_sentence(content):
+            yield say("Groups"), "bold", grouped
     if content.get("task_reason"):
         yield say("Target"), "bold", joined(content["task_reason"], content.get("positive_reason"))
     for each in content.get("requirements", ()):
@@ -79,6 +86,14 @@ def _lines(verdict: Verdict, content: Record) -> Iterator[tuple[str, str, str]]:
         yield SEVERITY[severity], f"bold {COLOURS[severity]}", joined(finding["message"], finding["remedy"])
     if verdict.more:
         yield say("Findings"), "bold", verdict.more
+
+
+def _validation(content: Record) -> str:
+    winner, metric = content["winner"], content["metric"]
+    values = {"design": design_phrase(content["design"]), "score": measure(winner["validation"]["value"], metric)}
+    if winner["train"] is None:
+        return say("{design}: {score}", **values)
+    return say("{design}: {score} (training: {train})", train=measure(winner["train"], metric), **values)
 
 
 def _left_out(content: Record) -> Iterator[str]:
@@ -101,15 +116,16 @@ def _scores(content: Record, told: list[str]) -> Iterator[tuple[str, str, str]]:
         metrics = [(key, estimate) for key, estimate in metrics if estimate["value"] is not None][:MOST_METRICS]
     for key, estimate in metrics:
         if key != main and METRICS[key].title not in told:
-            yield METRICS[key].title, "", _estimate(estimate)
+            yield METRICS[key].title, "", _estimate(estimate, key)
     for model in others[:MOST_METRICS]:
         if main in model["metrics"]:
             label = say('{metric} of "{name}"', metric=METRICS[main].title, name=model["name"])
-            yield label, "", _estimate(model["metrics"][main])
+            yield label, "", _estimate(model["metrics"][main], main)
 
 
-def _estimate(estimate: Record) -> str:
-    return estimate["reason"] if estimate["value"] is None else _figure(measure(estimate["value"]), interval(estimate))
+def _estimate(estimate: Record, metric: str) -> str:
+    value = estimate["value"]
+    return estimate["reason"] if value is None else _figure(measure(value, metric), interval(estimate, metric))
 
 
 def _figure(value: str, remark: str | None) -> str:

@@ -11,10 +11,9 @@ from heldout.metrics.records import METRICS
 from heldout.report.words import NOTHING, joined, measure, number, percent, span, value_of
 
 MOST_CONCERNS = 3
+LEAKS = ("leak_copy", "leak_determines", "leak_indicators", "leak_sum", "leak_product")
 # What heldout dealt with unasked. It changes what the score means, so a reader must see it whatever its severity.
-DEALT_WITH = frozenset(
-    ("group_found", "time_found", "leak_copy", "leak_determines", "leak_indicators", "leak_sum", "leak_product")
-)
+DEALT_WITH = frozenset(("group_found", "time_found", "scored_groups", "scored_time", *LEAKS))
 FEW_COPIES = 0.01  # of the rows
 Tone = Literal["good", "info", "warning", "critical"]
 
@@ -115,16 +114,28 @@ def score_tile(title: str, metric: str, estimate: Record, baseline: Record | Non
         notes.append(say("The baseline is a guess that uses no columns."))
     notes += [estimate["note"]] if estimate.get("note") else []
     gauge = None if METRICS[metric].higher_is_better is None else _gauge(metric, estimates)
-    return Tile(title, measure(estimate["value"]), interval(estimate), notes, gauge)
+    return Tile(title, measure(estimate["value"], metric), interval(estimate, metric), notes, gauge)
 
 
-def interval(estimate: Record) -> str:
+def interval(estimate: Record, metric: str = "") -> str:
     """How far an estimate may be off."""
     if estimate["low"] is None:
         return say("no interval could be given")
     if "range" in estimate["method"]:  # the spread of time windows, which makes no 95% claim
-        return say("ranging from {span}", span=span(estimate))
-    return say("95% interval {span}", span=span(estimate))
+        return say("ranging from {span}", span=span(estimate, metric))
+    return say("95% interval {span}", span=span(estimate, metric))
+
+
+def profit_tile(task: str, judged: Record) -> Tile | None:
+    """What the decisions earn at the user's payoffs, against the best that can be done with no model."""
+    profit, without = judged.get("metrics", {}).get("profit"), value_of(judged.get("profit_without_model"))
+    if not profit or profit["value"] is None:
+        return None
+    against = say("Without a model, giving every row the best single answer: {value}.", value=number(without))
+    if task == "binary":
+        against = say("Without a model, the better of flagging everybody or nobody: {value}.", value=number(without))
+    advice = [] if without is None else [against]
+    return Tile(METRICS["profit"].title, number(profit["value"]), interval(profit), advice=advice)
 
 
 def threshold_tile(threshold: Record, positive: object, judged: Record) -> Tile:
@@ -198,7 +209,7 @@ def _gauge(metric: str, estimates: list[tuple[str, Record]]) -> Gauge:
         return round(100 - 100 * (best - value) / length, 2)
 
     bars = [
-        Bar(label, measure(each["value"]), place(sign * each["value"]), place(own[0]), place(own[-1]))
+        Bar(label, measure(each["value"], metric), place(sign * each["value"]), place(own[0]), place(own[-1]))
         for (label, each), own in zip(estimates, ends, strict=True)
     ]
     return Gauge(bars, say("better") if perfect is None else say("perfect: {value}", value=number(perfect)))

@@ -9,27 +9,31 @@ from heldout.metrics.records import METRICS
 
 NOTHING = "–"
 MOST_ROWS = 600  # of a table with a line per column
+YEARS = (1000, 2200)  # what may be a year takes no comma
+UNITS = {"mape": "%"}
 
 
-def number(value: float | None) -> str:
-    """About three significant digits, and never a perfect 1 by rounding."""
-    if value is None:
-        return NOTHING
+def number(value: float | None, metric: str = "") -> str:
+    """About three significant digits, never a perfect 1 by rounding, and the unit of `metric` if it has one."""
+    return NOTHING if value is None else _digits(value) + UNITS.get(metric, "")
+
+
+def _digits(value: float) -> str:
     value = float(f"{value:.12g}")  # beyond this lies rounding error
     size = abs(value)
     if size >= 1e12 or 0 < size < 0.01:
         return f"{value:.3g}"
     if size >= 1000 or value == int(value):
-        return f"{value:.0f}" if 1000 <= value < 2200 else f"{value:,.0f}"  # what may be a year takes no comma
+        return f"{value:.0f}" if YEARS[0] <= value < YEARS[1] else f"{value:,.0f}"
     decimals = 1 if size >= 100 else 2 if size >= 1 else 3
     while size < 1 and round(size, decimals) == 1:
         decimals += 1
     return f"{value:.{decimals}f}"
 
 
-def measure(value: float | None) -> str:
+def measure(value: float | None, metric: str = "") -> str:
     """A score. A perfect one keeps its decimals, so that it does not read as a count or a rank."""
-    text = number(value)
+    text = number(value, metric)
     return f"{text}.000" if text == "1" else text
 
 
@@ -46,9 +50,10 @@ def percent(value: float | None) -> str:
 def directed(metric: str) -> str:
     """A metric's name and which way is better, as an axis title."""
     record = METRICS[metric]
+    title = say("{metric}, {unit}", metric=record.title, unit=UNITS[metric]) if metric in UNITS else record.title
     if record.higher_is_better:
-        return say("{metric} (higher is better)", metric=record.title)
-    return say("{metric} (lower is better)", metric=record.title)
+        return say("{metric} (higher is better)", metric=title)
+    return say("{metric} (lower is better)", metric=title)
 
 
 def count(value: float) -> str:
@@ -61,11 +66,22 @@ def chance(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else number(value)
 
 
-def span(estimate: Record | None) -> str:
+def span(estimate: Record | None, metric: str = "") -> str:
     """The ends of an interval."""
     if not estimate or estimate.get("low") is None or estimate.get("high") is None:
         return NOTHING
-    return say("{low} to {high}", low=measure(estimate["low"]), high=measure(estimate["high"]))
+    return say("{low} to {high}", low=measure(estimate["low"], metric), high=measure(estimate["high"], metric))
+
+
+def cited(estimate: Record, metric: str) -> str:
+    """An estimate with its interval and the method behind it."""
+    value = measure(estimate["value"], metric)
+    if estimate["low"] is None:
+        return value
+    values = {"value": value, "span": span(estimate, metric), "method": estimate["method"]}
+    if "range" in estimate["method"]:
+        return say("{value} ({span}; {method})", **values)
+    return say("{value} (95% interval {span}; {method})", **values)
 
 
 def value_of(estimate: Record | float | None) -> Any:

@@ -26,7 +26,7 @@ function percentage(value) {
 }
 
 function explore(root) {
-  const { steps, start, presets, payoffs: given, priced, charts } = page.explorers[root.dataset.explorer];
+  const { steps, start, rule, presets, payoffs: given, priced, charts } = page.explorers[root.dataset.explorer];
   const slider = Object.assign(root.querySelector("input[type=range]"), { min: 0, max: steps.length - 1, value: start });
   const inputs = OUTCOMES.map((key) => Object.assign(root.querySelector(`[name=${key}]`), { value: given[key] }));
   const payoffs = () => Object.fromEntries(inputs.map((input) => [input.name, Number(input.value)]));
@@ -39,7 +39,10 @@ function explore(root) {
   }
 
   const choices = [...presets.map(({ title, step }) => [title, () => step]), [page.labels.richest, richest]];
-  const buttons = choices.map(([title, step]) => button(title, () => ((slider.value = step()), update())));
+  let picked = presets.findIndex((each) => each.rule === rule);
+  const buttons = choices.map(([title, step], index) =>
+    button(title, () => ((picked = index), (slider.value = step()), update())),
+  );
   root.querySelector(".presets").append(...buttons);
 
   function option(step, edited) {
@@ -59,7 +62,10 @@ function explore(root) {
     for (const [key, value] of Object.entries(measures(step))) show(key, percentage(value));
     show("profit", display(profit(step, worth)));
     show("option", option(step, edited) + prices);
-    buttons.forEach((each, index) => (each.ariaPressed = choices[index][1]() === Number(slider.value)));
+    // Several rules can agree on a step. Only one button is lit: the last one picked, if it is among them.
+    const here = choices.map(([, place]) => place() === Number(slider.value));
+    const lit = here[picked] ? picked : here.indexOf(true);
+    buttons.forEach((each, index) => (each.ariaPressed = index === lit));
     const paid = Object.fromEntries(OUTCOMES.map((key) => [`pay_${key}`, worth[key]]));
     for (const name of charts) steer(name, { chosen: step.threshold, ...paid });
   }

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from heldout.arrays import Record
 from heldout.messages import say
+from heldout.metrics.formulas import TOP_SHARE
 from heldout.metrics.records import METRICS
 from heldout.report import drawing as draw
 from heldout.report.chart import Chart
@@ -24,7 +27,7 @@ def binary_charts(judged: Record | None, data: Record, classes: list[str], chose
         charts += [
             _roc(data, value_of(metrics.get("roc_auc"))),
             _precision_recall(data),
-            _lift(data["lift"], classes[1]),
+            _lift(data["lift"], classes[1], value_of(metrics.get("gain"))),
         ]
     if data.get("calibration"):
         charts.append(calibration(data["calibration"], say('Share that really was "{label}"', label=classes[1])))
@@ -33,6 +36,8 @@ def binary_charts(judged: Record | None, data: Record, classes: list[str], chose
 
 def rule_curves(data: Record) -> list[Chart]:
     """The ROC and precision-recall curves of the validation rows, where the rules chose their points."""
+    if not data.get("roc"):  # rows of one class have no curves
+        return []
     roc = replace(_roc(data, None), name="roc_validation", title=say("Each rule on the ROC curve"))
     title = say("Each rule on the precision-recall curve")
     return [roc, replace(_precision_recall(data), name="precision_recall_validation", title=title)]
@@ -163,17 +168,18 @@ def _precision_recall(data: Record) -> Chart:
     return Chart("precision_recall", say("Precision and recall"), caption, fields, rows, drawing)
 
 
-def _lift(curve: Record, positive: str) -> Chart:
+def _lift(curve: Record, positive: str, gain: float | None) -> Chart:
     rows = [row for row in draw.rows_of(curve) if row["share"] > 0]
     reached, lift = say("Share of rows, highest scores first"), say("Lift over picking at random")
     line = draw.mark("line", x=draw.share("share", reached), y=draw.amount("lift", lift))
-    top = min(rows, key=lambda row: abs(row["share"] - 0.1))
+    if gain is None:
+        gain = float(np.interp(TOP_SHARE, [0, *curve["share"]], [0, *curve["gain"]]))
     caption = say(
         'The {share} of rows with the highest scores hold {gain} of all "{label}" rows: {lift} times a random pick.',
-        share=percent(top["share"]),
-        gain=percent(top["gain"]),
+        share=percent(TOP_SHARE),
+        gain=percent(gain),
         label=positive,
-        lift=f"{top['lift']:.1f}",
+        lift=f"{round(100 * gain) / (100 * TOP_SHARE):.1f}",  # from the rounded share, so that the sentence adds up
     )
     fields = {"share": reached, "gain": say("Share of positive rows reached"), "lift": lift}
     return Chart("lift", say("Lift"), caption, fields, rows, draw.layers(draw.level("y", 1), line))
@@ -181,12 +187,12 @@ def _lift(curve: Record, positive: str) -> Chart:
 
 def _scores(histogram: Record, classes: list[str], threshold: float | None) -> Chart:
     """One class rises and the other hangs, so that neither hides the other and colour is not needed."""
-    edges, rows, tallest = histogram["edges"], [], []
+    edges, rows, middles = histogram["edges"], [], []
     for label, key, sign in ((classes[1], "positive", 1), (classes[0], "negative", -1)):
         total = sum(histogram[key]) or 1
         own = draw.rows_of({"start": edges[:-1], "end": edges[1:], "rows": histogram[key]}, truth=label)
         rows += [{**row, "height": sign * row["rows"] / total} for row in own]
-        tallest.append(max(own, key=lambda row: row["rows"]))
+        middles.append(draw.middle_half(own))
     bars = draw.mark(
         "rect",
         {"stroke": draw.PAPER, "strokeWidth": 0.5},
@@ -199,12 +205,12 @@ def _scores(histogram: Record, classes: list[str], threshold: float | None) -> C
     rule = [] if threshold is None else [draw.level("x", threshold, color=draw.INK)]
     caption = joined(
         say(
-            '"{positive}" rows (above) most often score {high}; "{negative}" rows (below), {low}.',
+            'The middle half of "{positive}" rows (above) score {high}; of "{negative}" rows (below), {low}.',
             positive=classes[1],
             negative=classes[0],
             **{
-                name: say("{low} to {high}", low=number(row["start"]), high=number(row["end"]))
-                for name, row in zip(("high", "low"), tallest, strict=True)
+                name: say("{low} to {high}", low=number(start), high=number(end))
+                for name, (start, end) in zip(("high", "low"), middles, strict=True)
             },
         ),
         say("Rows right of the dashed threshold are flagged.") if rule else None,

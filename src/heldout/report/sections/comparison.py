@@ -7,9 +7,9 @@ from heldout.report import drawing as draw
 from heldout.report.blocks import Cell, Grid, Section, section
 from heldout.report.chart import Chart
 from heldout.report.sections.binary import FALSE_ALARMS, RECALL
-from heldout.report.words import chance, directed, number, shown, span, value_of
+from heldout.report.words import chance, cited, directed, number, shown, span, value_of
 
-MOST_PAIRS = 300
+MOST_PAIRS, MOST_TOLD = 300, 4
 MODEL = say("Model")
 
 
@@ -23,6 +23,32 @@ def ranked(content: Record) -> list[Record]:
         return float("inf") if value is None else sign * value
 
     return sorted(content["models"], key=place)
+
+
+def difference_sentences(content: Record) -> list[str]:
+    """The best model against each of the next few on the main metric, as a paper would put it."""
+    key, (best, *others) = content["metric"], (model["name"] for model in ranked(content))
+    pairs = {frozenset((each["a"], each["b"])): each for each in content["comparisons"] if each["metric"] == key}
+    told = filter(None, (pairs.get(frozenset((best, other))) for other in others[:MOST_TOLD]))
+    return [_difference(pair, len(pairs) > 1) for pair in told if pair["difference"]["value"] is not None]
+
+
+def _difference(pair: Record, corrected: bool) -> str:
+    key, p = pair["metric"], chance(pair["p_holm"])
+    values = {"metric": METRICS[key].title, "a": pair["a"], "b": pair["b"], "gap": cited(pair["difference"], key)}
+    if pair["p_holm"] is None:
+        return say('The {metric} of "{a}" minus that of "{b}" was {gap}.', **values)
+    test = f"p {p}" if p.startswith("<") else f"p = {p}"
+    test = say("{p} after Holm's correction", p=test) if corrected else test
+    return say('The {metric} of "{a}" minus that of "{b}" was {gap}, {p}.', p=test, **values)
+
+
+def group_sentence(content: Record) -> str | None:
+    """Which rows did not count as independent."""
+    column = content["design"]["group"]
+    if column is None:
+        return None
+    return say('Intervals and tests treated rows with the same "{column}" as one group.', column=column)
 
 
 def comparison_section(content: Record, details: Record) -> Section:
@@ -45,8 +71,8 @@ def _scores(models: list[Record], metric: str) -> Chart | None:
     caption = say(
         '"{name}" leads with {value}; a guess that uses no columns (dashed) scores {baseline}.',
         name=rows[0]["model"],
-        value=number(rows[0]["value"]),
-        baseline=number(baseline),
+        value=number(rows[0]["value"], metric),
+        baseline=number(baseline, metric),
     )
     fields = {"model": MODEL, "value": METRICS[metric].title, "low": say("Low"), "high": say("High")}
     drawing = draw.intervals(directed(metric), "model", len(rows), baseline)
@@ -70,8 +96,8 @@ def _pairs(comparisons: list[Record]) -> Grid | None:
         [
             f"{each['a']} − {each['b']}",
             METRICS[each["metric"]].title,
-            number(each["difference"]["value"]),
-            span(each["difference"]),
+            number(each["difference"]["value"], each["metric"]),
+            span(each["difference"], each["metric"]),
             chance(each["p_holm"]),
             Cell(say('"{name}" is better', name=each["better"]) if each["better"] else say("Cannot be told apart")),
         ]

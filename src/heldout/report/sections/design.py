@@ -45,6 +45,26 @@ def design_sentences(content: Record) -> list[str | None]:
     ]
 
 
+def design_phrase(design: Record) -> str:
+    """The design in a few words, for the terminal."""
+    folds = design["folds"]
+    phrase = {
+        "kfold": say("{folds}-fold cross-validation", folds=folds),
+        "holdout": say("Held-out part"),
+        "loocv": say("Leave-one-out"),
+        "expanding": say("{folds} expanding windows", folds=folds),
+        "sliding": say("{folds} sliding windows", folds=folds),
+        "nested": say("Nested {folds}-fold validation", folds=folds),
+    }[design["validation"]]
+    if design["repeats"] > 1:
+        phrase = say("{design}, {repeats} times", design=phrase, repeats=design["repeats"])
+    if design["group"]:
+        phrase = say('{design}, grouped by "{column}"', design=phrase, column=design["group"])
+    if design["time"]:
+        phrase = say('{design}, in order of "{column}"', design=phrase, column=design["time"])
+    return phrase
+
+
 def _splits(content: Record, picture: Record) -> Chart:
     rows = [
         {**stretch, "split": say("Split {number}", number=band["fold"] + 1), "role": ROLES[stretch["role"]][0]}

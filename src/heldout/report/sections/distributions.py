@@ -16,9 +16,8 @@ def target_chart(column: Record) -> Chart:
     title = say('The target, "{column}"', column=column["name"])
     if "levels" not in column:
         rows, box = draw.bins(column["histogram"]), column["box"]
-        drawing = draw.columns(
-            draw.amount("start", column["name"], {"grid": False}, zero=False), draw.amount("rows", ROWS)
-        )
+        x = draw.amount("start", column["name"], {"grid": False, **_ticks(column)}, zero=False)
+        drawing = draw.columns(x, draw.amount("rows", ROWS))
         values = {key: number(box[key]) for key in ("q1", "median", "q3")}
         caption = say("The median is {median}, and half of the rows lie between {q1} and {q3}.", **values)
         return Chart("target", title, joined(caption, _beyond([column])), BINS, rows, drawing)
@@ -63,12 +62,12 @@ def histograms(drawn: list[Record]) -> Chart | None:
     columns = [column for column in drawn if column["type"] == "number"][:MOST_PANELS]
     if not columns:
         return None
-    x = draw.amount("start", None, {"grid": False, "tickCount": 4}, zero=False, nice=False)
     y = draw.amount("rows", None, {"tickCount": 3, "minExtent": 36})
-    bars = draw.columns(x, y, "isValid(datum.end)", color=draw.SKY, opacity=0.75)
-    line = draw.mark("line", {"strokeWidth": 1.6}, "isValid(datum.density)", x=x, y={**y, "field": "density"})
     rows, panels = [], []
     for place, column in enumerate(columns):
+        x = draw.amount("start", None, {"grid": False, "tickCount": 4, **_ticks(column)}, zero=False, nice=False)
+        bars = draw.columns(x, y, "isValid(datum.end)", color=draw.SKY, opacity=0.75)
+        line = draw.mark("line", {"strokeWidth": 1.6}, "isValid(datum.density)", x=x, y={**y, "field": "density"})
         own = {"column": column["name"], "panel": place}
         rows += draw.bins(column["histogram"], **own) + draw.rows_of(_density(column), **own)
         panels.append(draw.panel(place, column["name"], 100, bars, *([line] if column["density"] else [])))
@@ -91,6 +90,23 @@ def histograms(drawn: list[Record]) -> Chart | None:
     )
 
 
+def _ticks(column: Record) -> Record:
+    return draw.years(column["histogram"]["edges"])
+
+
+def _box(column: Record) -> list[Record]:
+    def at(name: str) -> Record:
+        return draw.amount(name, None, {"tickCount": 4, **_ticks(column)}, zero=False)
+
+    dots = draw.mark("point", {"color": draw.RED, "size": 22, "opacity": 0.6}, x=at("outlier"))
+    return [
+        draw.mark("rule", {"color": draw.MUTED}, x=at("low"), x2=draw.field("high")),
+        draw.mark("bar", {"color": draw.SKY, "size": 18}, x=at("q1"), x2=draw.field("q3")),
+        draw.mark("tick", {"color": draw.INK, "size": 18, "thickness": 2, "opacity": 1}, x=at("median")),
+        *([dots] if column["box"]["outliers"] else []),
+    ]
+
+
 def box_plots(drawn: list[Record], records: list[Record]) -> Chart | None:
     """The middle half, the whiskers and some outliers of each column of numbers."""
     spread = (each for each in drawn if each["type"] == "number" and each["box"]["q1"] < each["box"]["q3"])
@@ -99,21 +115,11 @@ def box_plots(drawn: list[Record], records: list[Record]) -> Chart | None:
         return None
     parts = {"low": say("Lower whisker"), "q1": say("Lower quartile"), "median": say("Median")}
     parts |= {"q3": say("Upper quartile"), "high": say("Upper whisker")}
-
-    def at(name: str) -> Record:
-        return draw.amount(name, None, {"tickCount": 4}, zero=False)
-
-    box = [
-        draw.mark("rule", {"color": draw.MUTED}, x=at("low"), x2=draw.field("high")),
-        draw.mark("bar", {"color": draw.SKY, "size": 18}, x=at("q1"), x2=draw.field("q3")),
-        draw.mark("tick", {"color": draw.INK, "size": 18, "thickness": 2, "opacity": 1}, x=at("median")),
-    ]
-    dots = draw.mark("point", {"color": draw.RED, "size": 22, "opacity": 0.6}, x=at("outlier"))
     rows, panels = [], []
     for place, column in enumerate(columns):
         own, outliers = {"column": column["name"], "panel": place}, column["box"]["outliers"]
         rows += [own | {key: column["box"][key] for key in parts}, *draw.rows_of({"outlier": outliers}, **own)]
-        panels.append(draw.panel(place, column["name"], 30, *box, *([dots] if outliers else [])))
+        panels.append(draw.panel(place, column["name"], 30, *_box(column)))
     names = {column["name"] for column in columns}
     worst = max((each for each in records if each["name"] in names), key=lambda each: each["outliers"]["boxplot"])
     caption = say("A box holds the middle half of the rows. None of these columns has an outlier.")

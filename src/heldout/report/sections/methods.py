@@ -4,10 +4,11 @@ from heldout.arrays import Record
 from heldout.messages import say
 from heldout.metrics.records import METRICS
 from heldout.report.blocks import Prose, Section, section
+from heldout.report.sections.comparison import difference_sentences, group_sentence
 from heldout.report.sections.design import design_sentences
 from heldout.report.sections.drift import classifier_sentence
 from heldout.report.sections.models import columns_used
-from heldout.report.words import measure, number, span
+from heldout.report.words import cited, number
 
 
 def methods_section(kind: str, content: Record) -> Section:
@@ -43,7 +44,7 @@ def _run(content: Record) -> list[str | None]:
             'The model "{name}" was selected; corrected for that selection, its validation {metric} was {estimate}.',
             name=winner["name"],
             metric=metric,
-            estimate=_estimate(winner["expected"]),
+            estimate=cited(winner["expected"], content["metric"]),
         ),
         say("Its probabilities were calibrated on validation predictions.") if content["calibrated"] else None,
         _threshold(content["threshold"]),
@@ -51,8 +52,8 @@ def _run(content: Record) -> list[str | None]:
         and say(
             "On the test rows, its {metric} was {estimate}, against {baseline} for a baseline that uses no columns.",
             metric=metric,
-            estimate=_estimate(test["metrics"][content["metric"]]),
-            baseline=number(test["baseline"]["value"]),
+            estimate=cited(test["metrics"][content["metric"]], content["metric"]),
+            baseline=number(test["baseline"]["value"], content["metric"]),
         ),
     ]
 
@@ -71,7 +72,7 @@ def _score(content: Record) -> list[str | None]:
             'The {metric} of "{name}" was {estimate}.',
             metric=METRICS[key].title,
             name=model["name"],
-            estimate=_estimate(model["metrics"][key]),
+            estimate=cited(model["metrics"][key], key),
         )
         for model in content["models"]
         if key in model["metrics"]
@@ -83,6 +84,8 @@ def _score(content: Record) -> list[str | None]:
         say("The predictions were made elsewhere and judged as given."),
         *scores,
         paired if content["comparisons"] else None,
+        *difference_sentences(content),
+        group_sentence(content),
     ]
 
 
@@ -122,12 +125,3 @@ def _rows(content: Record) -> str:
     if rows.get("skipped"):
         return say("Of {read:,} rows read, {skipped:,} could not be used.", read=rows["read"], skipped=rows["skipped"])
     return say("The table had {read:,} rows.", read=rows["read"])
-
-
-def _estimate(estimate: Record) -> str:
-    if estimate["low"] is None:
-        return measure(estimate["value"])
-    values = {"value": measure(estimate["value"]), "span": span(estimate), "method": estimate["method"]}
-    if "range" in estimate["method"]:
-        return say("{value} ({span}; {method})", **values)
-    return say("{value} (95% interval {span}; {method})", **values)

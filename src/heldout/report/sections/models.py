@@ -29,8 +29,8 @@ def models_section(content: Record, fitted_curves: Record | None) -> Section:
         say("Every candidate was fitted and validated on the same splits of the training rows."),
         say(
             "Picking the best of many flatters it, so the winner's score of {seen} is corrected to {expected}.",
-            seen=number(value_of(winner["validation"])),
-            expected=number(value_of(winner["expected"])),
+            seen=number(value_of(winner["validation"]), content["metric"]),
+            expected=number(value_of(winner["expected"]), content["metric"]),
         )
         if number(value_of(winner["validation"])) != number(value_of(winner["expected"]))
         else None,
@@ -134,15 +134,8 @@ def _leaderboard(content: Record) -> Chart:
         *_beyond(window, y),
         **draw.bands(len(rows), 26),
     )
-    tied = sum(row["tied_with_best"] for row in scored[1:])
     caption = joined(
-        say(
-            '"{name}" leads with {score}; of the {others:,} other candidates, {tied:,} cannot be told apart from it.',
-            name=scored[0]["name"],
-            score=number(scored[0]["validation"]["value"]),
-            others=len(scored) - 1,
-            tied=tied,
-        ),
+        _leader(scored, content["metric"]),
         say("A training score far better than the validation score means that a model memorises its rows."),
         say("Scores far behind the rest are written at the edge.") if window else None,
     )
@@ -156,13 +149,28 @@ def _leaderboard(content: Record) -> Chart:
     return Chart("leaderboard", say("Validation score of each candidate"), caption, fields, rows, drawing, wide=True)
 
 
+def _leader(scored: list[Record], metric: str) -> str:
+    best, *others = scored
+    values = {"name": best["name"], "score": number(best["validation"]["value"], metric)}
+    if tied := sum(row["tied_with_best"] for row in others):
+        return say(
+            '"{name}" leads with {score}; of the {others:,} other candidates, {tied:,} cannot be told apart from it.',
+            others=len(others),
+            tied=tied,
+            **values,
+        )
+    if others:
+        return say('"{name}" leads with {score}, and no other candidate ties with it.', **values)
+    return say('"{name}" scores {score}.', **values)
+
+
 def _candidates(content: Record) -> Grid:
     rows = [
         [
             row["name"],
-            number(row["validation"]["value"]),
-            span(row["validation"]),
-            number(row["train"]),
+            number(row["validation"]["value"], content["metric"]),
+            span(row["validation"], content["metric"]),
+            number(row["train"], content["metric"]),
             FITS.get(row["fit"], NOTHING),
             row.get("error") or (say("Tied with the best") if row["tied_with_best"] else ""),
         ]
@@ -233,8 +241,8 @@ def _learning_curve(content: Record) -> Chart | None:
         "More rows help only while it improves. Go by the slope: the curve may rest on a single split.",
         fewer=before["rows"],
         more=last["rows"],
-        before=number(value_of(before["validation"])),
-        after=number(value_of(last["validation"])),
+        before=number(value_of(before["validation"]), content["metric"]),
+        after=number(value_of(last["validation"]), content["metric"]),
     )
     size = say("Rows to learn from")
     fields = {"rows": size, "part": say("Scored on"), "score": METRICS[content["metric"]].title}
@@ -294,8 +302,8 @@ def _fitted_curves(fitted: Record, target: str) -> Chart:
     rows += [row for curve in curves for row in draw.rows_of({"x": curve["x"], "y": curve["y"]}, model=curve["name"])]
     heights = [point["y"] for point in fitted["points"]]
     margin = (max(heights) - min(heights)) * 0.1
-    x = draw.amount("x", fitted["column"], zero=False)
-    y = draw.amount("y", target, domain=[min(heights) - margin, max(heights) + margin])
+    x = draw.amount("x", fitted["column"], draw.years(point["x"] for point in fitted["points"]), zero=False)
+    y = draw.amount("y", target, draw.years(heights), domain=[min(heights) - margin, max(heights) + margin])
     models = [curve["name"] for curve in curves]
     drawing = draw.layers(
         draw.mark("point", {"color": draw.GREY, "size": 24, "opacity": 0.6}, "!datum.model", x=x, y=y),

@@ -48,8 +48,8 @@ def _metrics(judged: Record, main: str) -> Grid:
     rows = [
         [
             METRICS[key].title,
-            measure(estimate["value"]),
-            Cell(span(estimate), footnotes=[footnotes.index(remark) + 1 for remark in remarks[key]]),
+            measure(estimate["value"], key),
+            Cell(span(estimate, key), footnotes=[footnotes.index(remark) + 1 for remark in remarks[key]]),
             *([number(value_of(half[key])) if key in half else ""] if half else []),
             Cell(METRICS[key].meaning, estimate.get("reason")),
         ]
@@ -93,7 +93,7 @@ def slice_blocks(judged: Record | None, metric: str) -> list[Block | None]:
             each["column"],
             each["segment"],
             count(each["rows"]),
-            *(Cell(number(each["metrics"][name]["value"]), span(each["metrics"][name])) for name in keys),
+            *(Cell(number(each["metrics"][name]["value"], name), span(each["metrics"][name], name)) for name in keys),
         ]
         for each in slices
     ]
@@ -114,8 +114,8 @@ def _slices(slices: list[Record], metric: str, overall: float | None, place: int
     caption = say(
         'The weakest segment is "{segment}", at {value} against {overall} for all rows (dashed).',
         segment=worst["segment"],
-        value=number(worst["value"]),
-        overall=number(overall),
+        value=number(worst["value"], metric),
+        overall=number(overall, metric),
     )
     fields = {"segment": SEGMENT, "rows": ROWS, "value": METRICS[metric].title, "low": say("Low"), "high": say("High")}
     return Chart(f"slices_{place}", say('By "{column}"', column=slices[0]["column"]), caption, fields, rows, drawing)
@@ -141,8 +141,8 @@ def weakest_slices(slices: list[Record], metric: str) -> Chart | None:
         column=rows[0]["column"],
         segment=rows[0]["segment"],
         rows=count(rows[0]["rows"]),
-        value=number(rows[0]["value"]),
-        overall=number(rows[0]["overall"]),
+        value=number(rows[0]["value"], metric),
+        overall=number(rows[0]["overall"], metric),
     )
     fields = {"column": say("Column"), "segment": SEGMENT, "rows": ROWS, "value": METRICS[metric].title}
     return Chart("weakest_slices", say("Where the winner is weakest"), caption, fields, rows, drawing, wide=True)

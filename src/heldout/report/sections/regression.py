@@ -6,7 +6,7 @@ from heldout.metrics.records import METRICS
 from heldout.report import drawing as draw
 from heldout.report.blocks import Block, Grid
 from heldout.report.chart import Chart
-from heldout.report.words import number, percent, value_of
+from heldout.report.words import joined, number, percent, value_of
 
 TRUTH, PREDICTED, RESIDUAL = say("Truth"), say("Predicted"), say("Truth minus prediction")
 FIELDS = {"truth": TRUTH, "predicted": PREDICTED, "residual": RESIDUAL}
@@ -33,8 +33,8 @@ def _against_truth(points: list[Record], target: str) -> Chart:
     truths = [point["truth"] for point in points]
     guesses = [point["predicted"] for point in points]
     ends = [min(*truths, *guesses), max(*truths, *guesses)]
-    x = draw.amount("predicted", say('Predicted "{target}"', target=target), domain=ends)
-    y = draw.amount("truth", say('True "{target}"', target=target), domain=ends)
+    x = draw.amount("predicted", say('Predicted "{target}"', target=target), draw.years(ends), domain=ends)
+    y = draw.amount("truth", say('True "{target}"', target=target), draw.years(ends), domain=ends)
     caption = say(
         "Perfect predictions would lie on the dashed line. In the {count:,} rows drawn, the truth runs from {low} "
         "to {high} and the predictions from {lowest} to {highest}.",
@@ -49,24 +49,24 @@ def _against_truth(points: list[Record], target: str) -> Chart:
 
 
 def _residuals(points: list[Record], target: str) -> Chart:
-    x = draw.amount("predicted", say('Predicted "{target}"', target=target), zero=False)
+    ticks = draw.years(point["predicted"] for point in points)
+    x = draw.amount("predicted", say('Predicted "{target}"', target=target), ticks, zero=False)
     drawing = draw.layers(_dots(points, x, draw.amount("residual", RESIDUAL)), draw.level("y", 0), height=300)
     caption = say(
         "The prediction was too low for {share} of the rows drawn (above the line). "
         "A curve or a funnel would mean that errors depend on the size of the prediction.",
         share=percent(sum(point["residual"] > 0 for point in points) / len(points)),
     )
-    return Chart("residuals", say("Residuals"), caption, FIELDS, points, drawing)
+    signs = say("Bias is prediction minus truth, so its sign is the opposite of this chart's.")
+    return Chart("residuals", say("Residuals"), joined(caption, signs), FIELDS, points, drawing)
 
 
 def _spread(histogram: Record, median: float | None) -> Chart:
     rows = draw.bins(histogram)
     x, y = draw.amount("start", RESIDUAL, {"grid": False}), draw.amount("rows", say("Rows"))
-    tallest = max(rows, key=lambda row: row["rows"])
     if median is None:
-        caption = say(
-            "Errors most often lie between {low} and {high}.", low=number(tallest["start"]), high=number(tallest["end"])
-        )
+        low, high = map(number, draw.middle_half(rows))
+        caption = say("The middle half of the errors lie between {low} and {high}.", low=low, high=high)
     else:
         caption = say("Half of the predictions are within {value} of the truth.", value=number(median))
     fields = {"start": say("From"), "end": say("To"), "rows": say("Rows")}
@@ -87,7 +87,7 @@ def _over_time(table: Record, dated: bool) -> Chart:
         for key, title in measures.items()
         for row in draw.rows_of({"time": table["time"], "value": table[key], "rows": table["rows"]}, measure=title)
     ]
-    x = draw.amount("time", say("Time"), {"format": "~f"}, zero=False)
+    x = draw.amount("time", say("Time"), {"format": "~f", **({} if dated else draw.years(table["time"]))}, zero=False)
     if dated:
         hours = len({time[:10] for time in table["time"]}) <= 3
         x = {

@@ -85,7 +85,7 @@ def scatter_chart(points: Record, target: str, numeric: bool, pairs: dict[frozen
     (across, xs), (up, ys) = axes
     classes, look = _classes(points, numeric)
     rows = [row for row in draw.rows_of({"x": xs, "y": ys, **classes}) if None not in (row["x"], row["y"])]
-    x, y = draw.amount("x", across, zero=False), draw.amount("y", up, zero=False)
+    x, y = draw.amount("x", across, draw.years(xs), zero=False), draw.amount("y", up, draw.years(ys), zero=False)
     caption = say('"{y}" against "{x}" for {count:,} of the rows.', x=across, y=up, count=len(rows))
     fields = {"x": across, "y": up, **({"label": target} if classes else {})}
     drawing = draw.mark("point", {"size": 30, "opacity": 0.6}, x=x, y=y, **look)
@@ -111,14 +111,14 @@ def pair_chart(points: Record, target: str, numeric: bool, pairs: dict[frozenset
     classes, look = _classes(points, numeric)
     fields = {f"column_{place}": name for place, name in enumerate(names, 1)}
     rows = draw.rows_of({key: points["columns"][name] for key, name in fields.items()} | classes)
-    small = {"tickCount": 3, "titleLimit": 150}
+    small = {key: {"tickCount": 3, "titleLimit": 150, **draw.years(row[key] for row in rows)} for key in fields}
     panels = [
         {
             **draw.mark(
                 "point",
                 {"size": 14, "opacity": 0.55},
-                x=draw.amount(across, fields[across], small, zero=False),
-                y=draw.amount(up, fields[up], small, zero=False),
+                x=draw.amount(across, fields[across], small[across], zero=False),
+                y=draw.amount(up, fields[up], small[up], zero=False),
                 **look,
             ),
             "height": 150,

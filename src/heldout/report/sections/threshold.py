@@ -67,6 +67,7 @@ def _explorer(decision: Record, counts: Record, classes: list[str], suffix: str)
     data = {
         "steps": steps,
         "start": start,
+        "rule": decision["threshold"]["rule"],
         "presets": [
             {"title": rule["title"], "step": step_of(rule), "rule": rule["rule"]}
             for rule in decision["thresholds"].values()
