@@ -224,3 +224,9 @@ def test_bad_input_is_refused(options, message):
     columns |= {"signed": [1, -1, 2], "gaps": [1, None, 1], "0": [0.5] * 3, "1": [1, 1, 0]}
     with pytest.raises(InputError, match=message):
         heldout.score(columns, truth="y", **options)
+
+
+def test_profit_is_set_against_the_better_guess():
+    rows = {"y": [1, 0, 0, 0], "p": [0.9, 0.6, 0.2, 0.1]}
+    model = heldout.score(rows, truth="y", score="p", profit="tp=0,fp=-1,fn=-5,tn=0").to_dict()["models"][0]
+    assert model["profit_without_model"]["value"] == -0.75

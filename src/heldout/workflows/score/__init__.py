@@ -99,9 +99,10 @@ def _scored(source: Table, spare: Spare, settings: ScoreOptions) -> Result:
     headline = asked[0] if settings.metric else _headline(list(predictions.values()))
     guess = _guess(headline, rows, target)
     baseline = estimate(headline, guess, rows.sampling, settings.seed, rows.numbers).to_dict()
+    without_model = _profit_without_model(rows, target, settings.seed)
     for model in models:
         beats = _beats(headline, model, predictions[model["name"]], guess, rows)
-        model |= {"baseline": baseline, "beats_baseline": beats}
+        model |= {"baseline": baseline, "beats_baseline": beats, **without_model}
     content = {
         "format": 1,
         "task": target.task,
@@ -239,6 +240,13 @@ def _guess(metric: Metric, rows: Rows, target: Target) -> Predictions:
         return guess
     sign = 1 if metric.higher_is_better else -1
     return max(guess.at(np.inf), guess.at(0), key=lambda each: np.nan_to_num(sign * metric.value(each), nan=-np.inf))
+
+
+def _profit_without_model(rows: Rows, target: Target, seed: int) -> Record:
+    if rows.payoffs is None:
+        return {}
+    profit = METRICS["profit"]
+    return {"profit_without_model": estimate(profit, _guess(profit, rows, target), rows.sampling, seed).to_dict()}
 
 
 def _beats(metric: Metric, model: Record, predictions: Predictions, guess: Predictions, rows: Rows) -> bool | None:
