@@ -86,3 +86,18 @@ with open_executor(4, None, None) as executor:
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.split() == ["True"] * 4, done.stderr
+
+
+def test_no_task_lists_the_loaded_libraries(monkeypatch):
+    """That deadlocks with another task's import."""
+    from heldout.search import threads
+
+    listed, controller = [], threads.ThreadpoolController
+    monkeypatch.setattr(threads, "ThreadpoolController", lambda: listed.append(1) or controller())
+
+    def task(shared, index):
+        monkeypatch.setitem(sys.modules, f"imported_by_task_{index}", sys)
+
+    with open_executor(2, None, None) as executor:
+        assert len(list(executor.run(task, range(6)))) == 6
+    assert len(listed) == 1

@@ -142,8 +142,12 @@ def _lost() -> InputError:
     return InputError(f"The connection to the Dask scheduler was lost. Start it again. {RESUME}")
 
 
+_first_task = threading.Lock()
+
+
 def _call(function: Callable[[Any, Any], Any], task: Any, shared: Any) -> Any:
-    _worker_limit().hold()
+    with _first_task:  # no task may start importing while another still lists the libraries
+        _worker_limit().hold()
     return function(shared, task)
 
 

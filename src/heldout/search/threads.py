@@ -1,7 +1,5 @@
 """One native thread per fit. Fits run side by side instead, and sums come out the same with any number of jobs."""
 
-import sys
-import threading
 from contextlib import ExitStack
 from importlib import import_module
 
@@ -17,18 +15,13 @@ class OneThread(ExitStack):
         # scikit-learn's circular imports fail at random when two threads enter them at once.
         for module in ("sklearn.ensemble", "sklearn.linear_model"):
             import_module(module)
-        self._lock = threading.Lock()
-        self._look()
-        self.enter_context(self._libraries.select(user_api="openmp").limit(limits=1))
+        # The libraries are listed here and never again: listing them holds the loader's lock while it waits for the
+        # interpreter's, so it deadlocks with a thread that is importing one. LightGBM and XGBoost, which load later,
+        # are given one thread by their own settings.
+        libraries = ThreadpoolController()
+        self._openmp = libraries.select(user_api="openmp")
+        self.enter_context(libraries.limit(limits=1))
 
     def hold(self) -> None:
-        """Call in the fitting thread before each task: OpenMP's limit is per thread, and imports add libraries."""
-        with self._lock:
-            if len(sys.modules) != self._modules:
-                self._look()
-            self._libraries.select(user_api="openmp").limit(limits=1)
-
-    def _look(self) -> None:
-        self._modules = len(sys.modules)
-        self._libraries = ThreadpoolController()
-        self.enter_context(self._libraries.select(user_api="blas").limit(limits=1))
+        """Call in the fitting thread before each task: OpenMP's limit is per thread."""
+        self._openmp.limit(limits=1)
