@@ -54,11 +54,24 @@ class Text:
         return text + rest
 
 
+@dataclass(frozen=True)
+class _Sips:
+    """Keeps gzip from reading far ahead, so that the position in the packed file tells how much has been unpacked."""
+
+    raw: IO[bytes]
+
+    def read(self, size: int, /) -> bytes:
+        return self.raw.read(min(size, 8192))
+
+    def seek(self, position: int, /) -> int:
+        return self.raw.seek(position)
+
+
 @contextmanager
 def open_text(file: File, encoding: str | None) -> Iterator[Text]:
     """Errors of decoding and unpacking, which arise as the file is read, leave as `InputError`."""
     with file.open() as raw:
-        unpacked = gzip.GzipFile(fileobj=raw) if file.is_gzip else raw
+        unpacked = gzip.GzipFile(fileobj=_Sips(raw), mode="rb") if file.is_gzip else raw
         try:
             stream = io.TextIOWrapper(unpacked, encoding or "utf-8-sig")
         except LookupError:
