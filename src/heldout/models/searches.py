@@ -59,7 +59,8 @@ def forests(scope: Scope) -> list[Settings]:
     """A random forest seldom wins or earns weight in the blend, so a default search keeps it small."""
     if not scope.named:
         return [{"trees": 16 * scope.breadth, "leaf_rows": 3, "tree_rows": 1000 * scope.breadth}]
-    return along("leaf_rows", scope, (), (3,), (1, 10), (30,))
+    size = {} if scope.cells < CHEAP else {"trees": 48 * scope.breadth, "tree_rows": 5000 * scope.breadth}
+    return [{**each, **size} for each in along("leaf_rows", scope, (), (3,), (1, 10), (30,))]
 
 
 def extra_trees(scope: Scope) -> list[Settings]:
