@@ -105,6 +105,12 @@ def test_nothing_beats_the_baseline_is_the_first_finding():
     assert study.findings[0]["code"] == "no_better_than_baseline"
 
 
+def test_a_large_lead_on_few_rows_is_undecided():
+    study = heldout.run(table("regression", 15, signal=2), "y", model="linear", validation="holdout", test_size=0)
+    assert not study.to_dict()["winner"]["beats_baseline"]
+    assert study.findings[0]["code"] == "too_few_rows_to_compare"
+
+
 def test_a_class_that_a_fold_never_saw_gets_a_small_probability():
     frame = table("multiclass", 120)
     frame[3, "y"] = "unique"

@@ -14,7 +14,7 @@ from heldout.search.plan import VALIDATION
 from heldout.search.selection import REFIT_SHARE, Search
 
 MOST_SUSPECTS = 3
-FEW_ROWS = 30
+WELL_AHEAD = 0.6  # the share of the baseline's error that is left, after the correction
 
 NO_SIGNAL = Rule(
     code="no_better_than_baseline",
@@ -89,9 +89,10 @@ def search_findings(search: Search, board: Board) -> Iterator[Finding]:
     if board.all_failed:
         yield ALL_FAILED.found()
     elif not board.beats_baseline and len(board.entries) > 1:
-        halfway = abs(perfect - board.winner.value) < abs(perfect - board.baseline.value) / 2
+        left = abs(perfect - (board.expected.value or 0))
+        well_ahead = left < WELL_AHEAD * abs(perfect - board.baseline.value)
         scores = {"baseline": board.baseline.value, "expected": board.expected.value}
-        yield UNDECIDED.found(rows=rows, **scores) if halfway and rows < FEW_ROWS else NO_SIGNAL.found(**scores)
+        yield UNDECIDED.found(rows=rows, **scores) if well_ahead else NO_SIGNAL.found(**scores)
     failed = [entry for entry in board.entries if entry.error and not any(each.out_of_time for each in entry.trials)]
     if failed:
         yield FAILED.found(names=listing(entry.name for entry in failed), cause=failed[0].error)
