@@ -35,7 +35,7 @@ UNDERFIT = Rule(
 
 def judge_fit(metric: Metric, train: float, validation: float, baseline: float, best: float, tied: bool) -> Fit:
     """From a model's two scores, the baseline's and the best validation score, and whether it ties with that."""
-    perfect = metric.range[1 if metric.higher_is_better else 0]
+    perfect = metric.perfect
     if not math.isfinite(perfect):  # profit has no ceiling, so the most that was seen stands in
         perfect = max(train, best + abs(best - baseline))
     train, validation, baseline, best = (abs(perfect - value) for value in (train, validation, baseline, best))

@@ -35,6 +35,11 @@ class Metric:
     needs_payoffs: bool = False
     headline: bool = False
 
+    @property
+    def perfect(self) -> float:
+        """The better end of the range, which may be infinite."""
+        return self.range[1 if self.higher_is_better else 0]
+
     @np.errstate(all="ignore")
     def value(self, predictions: Predictions) -> float:
         """The metric, or NaN where it is undefined. Nothing is checked."""

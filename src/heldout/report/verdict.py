@@ -191,7 +191,7 @@ def in_plain_words(task: str, judged: Record, positive: object) -> str | None:
 def perfect_score(metric: str) -> float | None:
     """The best value of a metric, if it has one."""
     record = METRICS[metric]
-    end = record.range[1 if record.higher_is_better else 0]
+    end = record.perfect
     return end if math.isfinite(end) else None
 
 

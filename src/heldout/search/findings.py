@@ -84,8 +84,7 @@ def narrowed(scope: Scope) -> list[Finding]:
 
 
 def search_findings(search: Search, board: Board) -> Iterator[Finding]:
-    objective, rows = board.pool.objective, len(board.pool.distinct[0])
-    perfect = objective.metric.range[1 if objective.metric.higher_is_better else 0]
+    perfect, rows = board.pool.objective.metric.perfect, len(board.pool.distinct[0])
     if board.all_failed:
         yield ALL_FAILED.found()
     elif not board.beats_baseline and len(board.entries) > 1:

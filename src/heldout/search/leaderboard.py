@@ -1,7 +1,7 @@
 """Compare candidates on the same splits: their scores, the blend, the ties and the winner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Entry:
     predictions: Predictions | None = None
     values: Floats | None = None
     train: float = np.nan
-    parts: Sequence[tuple[float, "Entry"]] = field(default=())
+    parts: Sequence[tuple[float, "Entry"]] = ()
     error: str | None = None
 
     @property

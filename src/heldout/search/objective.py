@@ -57,8 +57,7 @@ class Objective:
             return self.at(score)
         guesses = [replace(self.known, score=score, threshold=threshold) for threshold in (1.0, 0.0)]
         best = max(guesses, key=lambda guess: self.merit(self.metric.value(guess)))
-        perfect = self.metric.range[1 if self.metric.higher_is_better else 0]
-        return self.at(score) if self.metric.value(best) == perfect else best
+        return self.at(score) if self.metric.value(best) == self.metric.perfect else best
 
     def crossed(self, score: Floats, chunk: Integers, teachers: Array) -> Predictions:
         """Scores as predictions, each chunk at a threshold chosen on the chunks that `teachers` names for it."""

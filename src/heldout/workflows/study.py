@@ -32,7 +32,7 @@ class Study(Result):
         super().__init__("run", content, details, language)
         self.model = Model(fitted)
         self.splits, self.validation_predictions, self.test_predictions = frames.splits, frames.validation, frames.test
-        self._fitted, self._proof = fitted, frames.proof
+        self._proof = frames.proof
 
     @cached_property
     def leaderboard(self) -> pl.DataFrame:
@@ -52,7 +52,8 @@ class Study(Result):
             "test_predictions.csv": self.test_predictions,
         }
         tables = {name: csv_bytes(frame) for name, frame in frames.items() if frame is not None}
-        return {**super().files(), MODEL_FILE: model_bytes(self._fitted, self._proof), **tables}
+        return {**super().files(), MODEL_FILE: model_bytes(self.model.fitted, self._proof), **tables}
 
     def __repr__(self) -> str:
-        return f"<heldout study won by {self._fitted.name}: see .leaderboard, .model, .to_dict() and .save(folder)>"
+        name = self.model.fitted.name
+        return f"<heldout study won by {name}: see .leaderboard, .model, .to_dict() and .save(folder)>"
