@@ -13,33 +13,42 @@ from heldout.models.searches import ABSOLUTE_METRICS
 from heldout.search.pool import Pool
 
 STEPS = 20
+REFINEMENTS = 2
+USUAL_SHARE = 0.98
 RELATIVE_METRICS = ("msle", "rmsle", "mape")
 
 
 def blend_errors(pool: Pool, scores: Sequence[Floats]) -> Floats:
     """Entries x candidates. A blend's loss is about the sum of squares of the same blend of these columns."""
-    known, key = pool.objective.known, pool.objective.key
+    known = pool.objective.known
+    root = 1.0 if known.weight is None else np.sqrt(known.weight)[:, None]
     if known.task == "regression":
-        stacked = np.column_stack(scores)
-        errors = (
-            np.log1p(np.maximum(stacked, 0)) - np.log1p(np.maximum(known.truth, 0))[:, None]
-            if key in RELATIVE_METRICS
-            else stacked - known.truth[:, None]
-        )
-        errors = errors / (np.median(np.abs(errors)) or 1)
-        if key in ABSOLUTE_METRICS:
-            errors /= np.sqrt(np.median(np.abs(errors), axis=1, keepdims=True) + 0.2)
-    else:
-        entries = np.arange(len(known.truth))
-        right = [
-            np.where(known.truth == 1, each, 1 - each) if each.ndim == 1 else each[entries, known.truth]
-            for each in scores
-        ]
-        likelihood = np.column_stack(right)
-        # Around a typical candidate's probability q of the true class, -log(p) is ((2q - p) / q)^2 / 2 plus a constant.
-        typical = likelihood.mean(axis=1, keepdims=True) + 1e-3
-        errors = 2 - likelihood / typical
-    return errors if known.weight is None else errors * np.sqrt(known.weight)[:, None]
+        return _number_errors(known.truth, np.column_stack(scores), pool.objective.key) * root
+    entries = np.arange(len(known.truth))
+    right = [
+        np.where(known.truth == 1, each, 1 - each) if each.ndim == 1 else each[entries, known.truth] for each in scores
+    ]
+    # Around a probability q of the true class, -log(p) is ((2q - p) / q)^2 / 2 plus a constant. That holds only near
+    # q, so q moves from the mean of all candidates towards their best blend.
+    likelihood = np.column_stack(right) + 1e-3
+    weights = np.full(len(scores), 1 / len(scores))
+    for _ in range(REFINEMENTS):
+        errors = (2 - likelihood / (likelihood @ weights)[:, None]) * root
+        weights = 0.2 * weights + 0.8 * choose_weights((errors.T @ errors)[None])[0]
+    return (2 - likelihood / (likelihood @ weights)[:, None]) * root
+
+
+def _number_errors(truth: Floats, stacked: Floats, key: str) -> Floats:
+    if key in RELATIVE_METRICS:
+        truth, stacked = np.log1p(np.maximum(truth, 0)), np.log1p(np.maximum(stacked, 0))
+    errors = stacked - truth[:, None]
+    errors = errors / (np.median(np.abs(errors)) or 1)
+    if key in ABSOLUTE_METRICS:
+        return errors / np.sqrt(np.median(np.abs(errors), axis=1, keepdims=True) + 0.2)
+    # As in Huber's loss, a few rows that most candidates miss by far must not decide the weights alone.
+    missed = np.sort(np.abs(errors), axis=1)[:, errors.shape[1] // 3]
+    usual = np.quantile(missed, USUAL_SHARE) or np.inf
+    return errors / np.sqrt(np.maximum(missed / usual, 1))[:, None]
 
 
 def choose_weights(products: Floats) -> Floats:
