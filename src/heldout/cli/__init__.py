@@ -13,7 +13,8 @@ INTERRUPTED = 130
 
 def main() -> NoReturn:
     """Run the command in `sys.argv` and end the process."""
-    gc.set_threshold(200_000, 50)  # imports make many objects and no garbage
+    gc.set_threshold(1_000_000, 50)  # imports make many objects and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # fits run side by side, and its idle threads would spin
     sys.stdout, sys.stderr = (each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr))  # if closed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
