@@ -101,7 +101,9 @@ def whitened(terms: Floats, weight: Floats | None) -> tuple[Floats, Floats, Floa
     share = np.full(len(terms), 1 / len(terms)) if weight is None else weight / weight.sum()
     centre, spread = share @ terms, np.where(np.ptp(terms, axis=0) > 0, terms.std(axis=0), np.inf)
     scaled = (terms - centre) / spread
-    _, strengths, directions = np.linalg.svd(np.linalg.qr(scaled * np.sqrt(share)[:, None], "r"), full_matrices=False)
+    triangle = np.linalg.qr(scaled * np.sqrt(share)[:, None], "r")
+    # Repeated terms leave dust many orders below rounding, on which the SVD can fail to converge.
+    _, strengths, directions = np.linalg.svd(np.where(np.abs(triangle) > 1e-15, triangle, 0), full_matrices=False)
     kept = strengths > RANK_TOLERANCE * strengths.max(initial=0)
     turn = directions[kept].T / strengths[kept]
     return scaled @ turn, centre, turn / spread[:, None]
