@@ -48,7 +48,7 @@ def test_native_codes_turn_rare_and_unseen_levels_into_blanks():
     assert sample.kinds.levels.tolist() == [2]
 
 
-@pytest.mark.parametrize("how", ["native", "onehot", "mixed", "label"])
+@pytest.mark.parametrize("how", ["native", "onehot", "mixed", "compact", "label"])
 def test_a_blank_first_seen_at_prediction_counts_as_the_commonest_level(how):
     sample = sample_of([0] * 5 + [1] * 20 + [2] * 9, levels=[3])
     blank, commonest = learn(sample, encode=how)[0].apply(np.array([[np.nan], [1]]))
@@ -100,6 +100,15 @@ def test_the_width_is_bounded_with_many_levels_and_classes(how, widest):
     _, fitting = learn(sample, encode=how)
     assert 0 < fitting.matrix.shape[1] <= widest
     assert fitting.kinds.levels.max() <= 250
+
+
+@pytest.mark.parametrize(
+    ("rows", "widths"), [(1000, [1, 5, 1, 1, 1]), (2500, [1, 5, 20, 20, 1]), (9000, [1, 5, 20, 20, 90])]
+)
+def test_compact_encoding_affords_more_indicators_with_more_rows(rows, widths):
+    levels = [2, 5, 20, 20, 90]
+    _, fitting = learn(sample_of(np.arange(rows)[:, None] % levels, levels=levels), encode="compact")
+    assert np.bincount(fitting.kinds.source).tolist() == widths
 
 
 def test_indicators_are_bounded_over_all_columns():

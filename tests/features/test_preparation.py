@@ -22,7 +22,7 @@ CHOICES = {
     "outliers": ["keep", "remove", "clip", "log", "squash"],
     "scale": ["none", "minmax", "zscore"],
     "bin": ["none", "none", "width", "frequency"],
-    "encode": ["native", "mixed", "onehot", "label", "target"],
+    "encode": ["native", "mixed", "compact", "onehot", "label", "target"],
     "select": ["none"] * 5 + SELECTORS,
     "duplicates": ["keep", "drop"],
 }

@@ -2,10 +2,14 @@
 
 import numpy as np
 import pytest
-from sklearn import ensemble, linear_model, pipeline, preprocessing, tree
+from sklearn import ensemble, linear_model, neural_network, pipeline, preprocessing, tree
 
 import heldout
+from heldout.features.sample import Kinds, Sample
+from heldout.models.family import Control
+from heldout.models.network import fit_network
 from heldout.models.trees import Votes, freeze
+from heldout.splits.layout import Layout
 from tests.made import table
 
 
@@ -38,6 +42,23 @@ def test_adaboost(classes):
     votes = Votes(freeze(boosted.estimators_), boosted.estimator_weights_[: len(boosted.estimators_)])
     expected = boosted.predict_proba(matrix) if classes else boosted.predict(matrix)[:, None]
     np.testing.assert_allclose(votes.predict(matrix), expected, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")  # its number of passes is fixed on purpose
+@pytest.mark.parametrize("classes", [0, 2, 4])
+def test_network(classes, monkeypatch):
+    kind = neural_network.MLPClassifier if classes else neural_network.MLPRegressor
+    made, fit = [], kind.fit
+    monkeypatch.setattr(kind, "fit", lambda self, *given: made.append(self) or fit(self, *given))
+    matrix, truth = rows(classes, 0)
+    task = {0: "regression", 2: "binary", 4: "multiclass"}[classes]
+    sample = Sample(matrix + 5, Kinds(np.zeros(5, dtype=int), np.arange(5)), truth, None, Layout(900), task, classes)
+    ours = fit_network(sample, {"units": 8, "penalty": 1, "steps": 100}, Control(0)).predict(matrix + 5)
+    centred = matrix - matrix.mean(axis=0)
+    if classes:
+        np.testing.assert_allclose(ours, made[-1].predict_proba(centred), atol=1e-5)
+    else:
+        np.testing.assert_allclose(ours[:, 0], made[-1].predict(centred) * truth.std() + truth.mean(), atol=1e-5)
 
 
 @pytest.mark.parametrize(("model", "degree"), [("linear", 1), ("polynomial:degree=3", 3)])

@@ -36,7 +36,9 @@ def test_the_values_of_test_rows_put_aside_change_nothing_that_is_chosen():
     assert chosen(heldout.run(moved, "y", effort="quick")) == chosen(first)
 
 
-@pytest.mark.parametrize("model", ["boosting", "linear_boosting", "ridge", "kernel", "forest:trees=8"])
+@pytest.mark.parametrize(
+    "model", ["boosting", "linear_boosting", "ridge", "kernel", "gaussian_process", "network", "forest:trees=8"]
+)
 def test_validation_labels_change_no_validation_prediction(model, monkeypatch):
     """Early stopping, target encoding and column selection must all do without the rows that score the fit."""
     frame = table("regression", 300).with_columns(

@@ -64,9 +64,9 @@ def learn_categories(how: str, levels: Levels, sample: Sample, seed: int) -> lis
     seen = levels.rows > 0
     if how == "label":
         return [_codes(levels, seen, native=False)]
-    if how == "target":
+    if how in ("target", "compact"):
         # Two levels need only one indicator, which says all and adds no noise.
-        many = levels.used > 2
+        many = levels.used > (2 if how == "target" else _levels_afforded(levels, len(sample.truth)))
         first = _indicators(levels, seen & ~many[levels.owner])
     else:
         most, fewest = LIMITS[how]
@@ -138,6 +138,13 @@ def _blank_as_commonest(levels: Levels, table: Array) -> Array:
     blank = levels.slots.starts + MISSING
     table[blank] = np.where(levels.rows[blank] > 0, table[blank], table[levels.commonest])
     return table
+
+
+def _levels_afforded(levels: Levels, rows: int) -> int:
+    """The most levels for which every column that has no more can have indicators, without outnumbering the rest."""
+    counts = np.sort(levels.used[levels.used > 2])
+    over = counts[np.cumsum(counts) > np.clip(rows // 50, 32, 200)]
+    return int(over[0]) - 1 if len(over) else int(counts.max(initial=2))
 
 
 def _within_budget(levels: Levels, chosen: Mask, rows: int) -> Mask:

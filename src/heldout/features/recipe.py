@@ -15,6 +15,7 @@ class Recipe:
     missing="keep": NaN stays in the columns that had it in training. missing="flag": the median, and an indicator.
     outliers="squash": a robust z-score, smoothly bounded, after a logarithm where that undoes a skew.
     encode="native": codes, with NaN for rare and unseen. encode="mixed": one-hot, and target for many levels.
+    encode="compact": one-hot for the columns with the fewest levels, as far as the rows allow, and target for the rest.
     """
 
     missing: str = "keep"

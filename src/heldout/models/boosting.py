@@ -20,6 +20,7 @@ MOST_ROUNDS = 3000
 ROUNDS_WITHOUT_INNER_ROWS = 60
 CHECK_EVERY = 5
 LEAST_GAIN = 2e-4
+FEW_CLASSES = 4
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def fit_lightgbm(sample: Sample, settings: Settings, control: Control, **extra: 
         "feature_fraction": settings["column_share"],
         "bagging_fraction": settings["row_share"],
         "bagging_freq": 1,
-        "lambda_l2": settings["penalty"],
+        **_restraint(sample, settings["penalty"]),
         "extra_trees": bool(settings["random_cuts"]),
         "max_bin": settings["bins"] or _bins(*sample.matrix.shape),
         "max_cat_to_onehot": settings["one_hot"],
@@ -183,6 +184,15 @@ def _grow(
         if control.enough():
             break
     return max(best, 1)
+
+
+def _restraint(sample: Sample, penalty: float | None) -> dict[str, float]:
+    """Among many classes a leaf's loss has little curvature, and a full penalty would make it creep for thousands of
+    rounds. There the penalty is light, each leaf's step is capped instead, and cuts that gain nothing are not made."""
+    if sample.classes <= FEW_CLASSES:
+        return {"lambda_l2": 1 if penalty is None else penalty}
+    light = (FEW_CLASSES / sample.classes) ** 2
+    return {"lambda_l2": light if penalty is None else penalty, "max_delta_step": 2, "min_gain_to_split": 0.003}
 
 
 def _bins(rows: int, columns: int) -> int:

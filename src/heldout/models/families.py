@@ -4,13 +4,15 @@ from dataclasses import replace
 from functools import partial
 
 from heldout.features.recipe import Recipe
-from heldout.models import boosting, kernel, linear, searches, trees
+from heldout.models import boosting, kernel, linear, network, process, searches, trees
 from heldout.models.bases import Hinges, Powers
 from heldout.models.contrasts import Contrasts
+from heldout.models.covariance import Covariance
 from heldout.models.family import Family, Setting
 
 AS_GIVEN = Recipe(missing="median", encode="onehot")
 TAMED = Recipe(missing="flag", outliers="squash", encode="mixed")
+COMPACT = replace(TAMED, encode="compact")
 FOR_TREES = Recipe(encode="target", scale="zscore")  # in single precision, tiny units and large offsets would blur
 LINEAR = (linear.Linear, Powers, Hinges)
 
@@ -36,6 +38,7 @@ BOOSTING = {
 }
 LIGHTGBM = {
     **BOOSTING,
+    "penalty": replace(PENALTY, default=None),
     "leaves": Setting(int, 31, 2, 4096, "Most leaves in a tree."),
     "leaf_rows": replace(LEAF_ROWS, default=None),
     "random_cuts": Setting(int, 0, 0, 1, "1 puts each cut at random."),
@@ -128,15 +131,46 @@ RECORDS = (
         stores=(kernel.Kernel, *LINEAR),
         recipe=TAMED,
         search=searches.kernels,
-        joins=lambda scope: (
-            scope.columns <= 500 and scope.rows * scope.outputs < (4000, 30_000, 200_000)[scope.breadth]
-        ),
+        joins=lambda scope: scope.breadth >= 2 and scope.columns <= 500 and scope.rows * scope.outputs < 200_000,
         settings={
             "width": Setting(float, 0.7, 0.01, 100, "How far a row's influence reaches."),
             "penalty": replace(PENALTY, default=0.15, low=1e-6),
             "centres": Setting(int, 300, 2, 5000, "Most training rows that serve as centres."),
         },
         tries_log=True,
+        slow=lambda scope: True,
+    ),
+    Family(
+        name="gaussian_process",
+        about="Predicts from nearby training rows, and learns how much each column counts towards nearness.",
+        fit=process.fit_process,
+        stores=(process.Process, process.Fork, process.Patch, Covariance, *LINEAR),
+        recipe=COMPACT,
+        search=searches.processes,
+        joins=searches.affords_process,
+        settings={
+            "steps": Setting(int, 50, 0, 1000, "Steps taken to learn what nearness is."),
+            "batch_rows": Setting(int, 160, 10, 2000, "Rows that each of those steps looks at."),
+            "patch_rows": Setting(int, 600, 20, 5000, "Most training rows that one prediction is solved from."),
+        },
+        tries_log=True,
+        slow=lambda scope: True,
+    ),
+    Family(
+        name="network",
+        about="A neural network with two hidden layers.",
+        fit=network.fit_network,
+        stores=(network.Network, *LINEAR),
+        recipe=TAMED,
+        search=searches.networks,
+        joins=lambda scope: scope.breadth >= 2 and scope.rows >= searches.SMALL and scope.cells < 20_000_000,
+        settings={
+            "units": Setting(int, 64, 2, 1024, "Units in the first layer; the second has half as many."),
+            "penalty": replace(PENALTY, default=2),
+            "steps": Setting(int, 1200, 1, 10**6, "Batches to learn from, within 7 to 60 passes over the rows."),
+        },
+        tries_log=True,
+        slow=lambda scope: True,
     ),
     Family(
         name="adaboost",
@@ -177,6 +211,7 @@ RECORDS = (
         search=searches.extra_trees,
         joins=lambda scope: scope.rows < (0, 5000, 10_000)[scope.breadth] and scope.columns <= 500,
         settings={**FOREST, "column_share": replace(COLUMN_SHARE, default=0.6)},
+        slow=lambda scope: True,
     ),
     Family(
         name="linear_boosting",
@@ -185,8 +220,9 @@ RECORDS = (
         stores=(boosting.LightGBMTrees, Contrasts),
         recipe=Recipe(missing="median", outliers="squash"),
         search=searches.linear_boosters,
-        joins=lambda scope: scope.cells < (0, 200_000, 3_000_000)[scope.breadth],
+        joins=lambda scope: scope.breadth >= 2 and scope.rows >= searches.SMALL and scope.cells < 3_000_000,
         settings=LIGHTGBM,
+        slow=lambda scope: True,
     ),
     Family(
         name="xgboost",
@@ -209,6 +245,7 @@ RECORDS = (
         search=searches.boosters,
         settings=LIGHTGBM,
         tries_log=True,
+        slow=lambda scope: scope.outputs > boosting.FEW_CLASSES,
     ),
 )
 FAMILIES = {family.name: family for family in RECORDS}

@@ -34,8 +34,8 @@ def fit_kernel(sample: Sample, settings: Settings, control: Control) -> Kernel:
     from scipy.linalg import solve_triangular
 
     sample = sample.at_most(ROWS_TO_FIT, control.seed)
-    relevance = _relevance(sample) / settings["width"]
-    scaled = sample.matrix * relevance
+    stretch = relevance(sample) / settings["width"]
+    scaled = sample.matrix * stretch
     centres = scaled[some_rows(len(scaled), settings["centres"], control.seed)]
     root = np.linalg.cholesky(_nearness(centres, centres, centres @ centres.T) + 1e-6 * np.eye(len(centres)))
     whitened = solve_triangular(
@@ -44,17 +44,17 @@ def fit_kernel(sample: Sample, settings: Settings, control: Control) -> Kernel:
     fitted = fit_ridge(replace(sample, matrix=np.hstack([scaled, whitened])), settings, control)
     own, near = np.split(fitted.coefficients, [scaled.shape[1]], axis=1)
     coefficients = np.hstack([own, solve_triangular(root, near.T, trans="T", lower=True).T])
-    return Kernel(relevance, centres, replace(fitted, coefficients=coefficients))
+    return Kernel(stretch, centres, replace(fitted, coefficients=coefficients))
 
 
-def _relevance(sample: Sample) -> Floats:
+def relevance(sample: Sample) -> Floats:
     """Stretch the columns that a ridge regression leans on, and scale all so that the total variance is 1."""
     centred = sample.matrix - sample.matrix.mean(axis=0)
     products = centred.T @ centred / len(centred)
     pull = np.linalg.solve(products + 0.05 * np.eye(len(products)), centred.T @ target_columns(sample) / len(centred))
     strength = np.sqrt((pull**2).sum(axis=1))
-    relevance = (strength + 0.1 * strength.mean() + 1e-12) ** FOCUS
-    return relevance / (np.sqrt(relevance**2 @ np.diag(products)) or 1)
+    stretch = (strength + 0.1 * strength.mean() + 1e-12) ** FOCUS
+    return stretch / (np.sqrt(stretch**2 @ np.diag(products)) or 1)
 
 
 def _nearness(rows: Floats, centres: Floats, products: Floats) -> Floats:

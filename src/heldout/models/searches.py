@@ -42,9 +42,28 @@ def pieces(scope: Scope) -> list[Settings]:
 
 
 def kernels(scope: Scope) -> list[Settings]:
+    if not scope.named:
+        return [{}]
     more = [{"width": 1, "penalty": 0.03}, {"width": 1, "penalty": 0.5}] if scope.rows < SMALL else []
-    wide = [{"width": 0.5, "penalty": 0.1, "centres": 800}] if scope.rows * scope.outputs < 5000 or scope.named else []
+    wide = [{"width": 0.5, "penalty": 0.1, "centres": 800}]
     return widening(scope, [{}], more, wide, [{"width": 2, "penalty": 0.03}, {"width": 0.3, "penalty": 0.3}])
+
+
+def affords_process(scope: Scope) -> bool:
+    """Its cost grows with the rows and columns, but hardly with the classes."""
+    rows = (20_000, 60_000, 200_000)[scope.breadth]
+    return scope.columns <= 500 and scope.rows < rows and scope.rows * (scope.columns + scope.outputs) < 70 * rows
+
+
+def processes(scope: Scope) -> list[Settings]:
+    """It tunes itself, so a wider search only gives it longer. More rows bear more steps."""
+    breadth = scope.breadth - scope.named
+    steps = ((24, 50, 80) if scope.rows < SMALL else (48, 120, 220))[breadth]
+    return [{"steps": steps, "batch_rows": (128, 160, 224)[breadth], "patch_rows": (400, 600, 1000)[breadth]}]
+
+
+def networks(scope: Scope) -> list[Settings]:
+    return along("penalty", scope, (2,), (), (10,) if scope.named else (), (0.3,))
 
 
 def depths(scope: Scope) -> list[Settings]:
@@ -78,7 +97,7 @@ def boosters(scope: Scope) -> list[Settings]:
     random = {"leaves": 31, "rate": rate * 2, "leaf_rows": 5, "column_share": 0.8, "random_cuts": 1}
     stumps = {"leaves": 3, "rate": rate * 2}
     if scope.rows >= SMALL:
-        return _with_median(scope, widening(scope, [bushy], [lean], [deep, random], [stumps]))
+        return _with_median(scope, widening(scope, [bushy], [lean], [deep], [random, stumps]))
     # A small table can spare few rows to stop on, so its first try takes a fixed, modest number of rounds.
     rounds = min(200, 60 + scope.rows // 4)
     fixed = (
@@ -86,7 +105,7 @@ def boosters(scope: Scope) -> list[Settings]:
         if scope.breadth
         else {"leaves": 8, "rate": 0.08, "rounds": rounds // 2}
     )
-    return _with_median(scope, widening(scope, [fixed], [lean], [bushy, random], [stumps, deep]))
+    return _with_median(scope, widening(scope, [fixed], [lean], [random], [bushy, stumps, deep]))
 
 
 def linear_boosters(scope: Scope) -> list[Settings]:

@@ -68,6 +68,13 @@ NARROWED = Rule(
     message="On a table this large these families are slow and seldom help, so they were not tried: {names}.",
     remedy="To try one, name it with --model, or raise --effort.",
 )
+DROPPED = Rule(
+    code="candidates_dropped",
+    severity="info",
+    when="On a large table, slow candidates were clearly behind the best on one split and of no use to a blend.",
+    message="These candidates were clearly behind after one split, so they were dropped from the comparison: {names}.",
+    remedy="To see one on the leaderboard, name its family with --model.",
+)
 WITHOUT_SUSPECT = Rule(
     code="score_without_suspect",
     severity="warning",
@@ -95,6 +102,8 @@ def search_findings(search: Search, board: Board) -> Iterator[Finding]:
     failed = [entry for entry in board.entries if entry.error and not any(each.out_of_time for each in entry.trials)]
     if failed:
         yield FAILED.found(names=listing(entry.name for entry in failed), cause=failed[0].error)
+    if board.dropped:
+        yield DROPPED.found(names=listing(board.dropped, len(board.dropped)))
     if any(trial.out_of_time for trial in search.runner.finished.values()):
         yield OUT_OF_TIME.found(seconds=search.clock.limit)
 

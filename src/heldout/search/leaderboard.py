@@ -56,7 +56,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Board:
-    """`entries` run from best to worst, then the failures. `tied` cannot be told from the best."""
+    """`entries` run from best to worst, then the failures. `tied` cannot be told from the best.
+
+    The candidates that were `dropped` after one split have no entry.
+    """
 
     pool: Pool
     entries: Sequence[Entry]
@@ -65,6 +68,7 @@ class Board:
     baseline: Entry
     expected: Estimate
     beats_baseline: bool
+    dropped: Sequence[str] = ()
 
     @property
     def all_failed(self) -> bool:

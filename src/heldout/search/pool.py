@@ -123,9 +123,8 @@ def moved(interval: Estimate, value: float, limits: tuple[float, float]) -> Esti
     return replace(interval, value=value, low=low, high=high)
 
 
-def pool_of(workbench: Workbench, series: str, ordered: bool) -> Pool:
+def pool_of(workbench: Workbench, splits: Sequence[Split], ordered: bool) -> Pool:
     """`ordered` says that the splits follow the time order."""
-    splits: Sequence[Split] = workbench.series[series]
     if isinstance(splits, LeaveOneOut):
         rows = np.argsort(splits.units, kind="stable")
         repeat, fold, kind, ratio = np.zeros_like(rows), splits.units[rows], "pooled", 0.0

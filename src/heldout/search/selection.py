@@ -1,6 +1,6 @@
 """The procedure: validate every candidate, pick a winner and fit it on all the rows; and its nested validation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,12 +11,14 @@ from heldout.messages import say
 from heldout.metrics.estimate import Estimate
 from heldout.models.candidates import Candidate
 from heldout.models.member import Member, blended
+from heldout.search import screening
 from heldout.search.correction import with_row_interval
 from heldout.search.leaderboard import Board, Entry, rank
 from heldout.search.plan import Plan
 from heldout.search.pool import pool_of
 from heldout.search.runner import Clock, Runner
-from heldout.search.trial import Job
+from heldout.search.trial import Job, Trial
+from heldout.splits.shuffled import LeaveOneOut
 
 SEARCH_SHARE, REFIT_SHARE = 0.6, 0.85  # of a time limit
 MORE_ROUNDS = 1.25  # a fit on all rows bears more rounds than one on a fold's, less the inner rows
@@ -24,7 +26,7 @@ MORE_ROUNDS = 1.25  # a fit on all rows bears more rounds than one on a fold's, 
 
 @dataclass(frozen=True)
 class Search:
-    """The candidates and the way to choose among them."""
+    """The candidates and the way to choose among them. Those named as `slow` may be dropped early."""
 
     runner: Runner
     plan: Plan
@@ -32,6 +34,7 @@ class Search:
     blend: bool
     pick: str
     clock: Clock
+    slow: Collection[str]
 
     def jobs(self, candidate: Candidate, series: str, share: float = SEARCH_SHARE) -> list[Job]:
         """The baseline is never given up, so that there is always a result."""
@@ -42,12 +45,12 @@ class Search:
         return [Job(candidate, series, batch, self._keeps(series, batch), deadline, allowance) for batch in batches]
 
     def compare(self, series: str, stage: str, share: float = SEARCH_SHARE) -> Board:
-        order = self._order()
-        jobs = {candidate.name: self.jobs(candidate, series, share) for candidate in order}
-        trials = iter(self.runner.run(stage, [job for own in jobs.values() for job in own]))
-        by_name = {name: list(islice(trials, len(own))) for name, own in jobs.items()}
-        pool = pool_of(self.runner.workbench, series, self.plan.ordered)
-        return rank(pool, [(each, by_name[each.name]) for each in self.candidates], self.blend, self.pick)
+        jobs = {candidate.name: self.jobs(candidate, series, share) for candidate in self._order()}
+        dropped = self._screen(series, stage, jobs)
+        trials = self._run(stage, {name: own for name, own in jobs.items() if name not in dropped})
+        pool = pool_of(self.runner.workbench, self.runner.workbench.series[series], self.plan.ordered)
+        results = [(each, trials[each.name]) for each in self.candidates if each.name in trials]
+        return replace(rank(pool, results, self.blend, self.pick), dropped=dropped)
 
     def refits(self, winner: Entry, series: str) -> list[Job]:
         """Jobs that fit the winner's members on the one split of a series."""
@@ -89,6 +92,24 @@ class Search:
         predictions = pool.predictions(np.concatenate(scores))
         expected = with_row_interval(pool, predictions, pool.summary(predictions, pool.split_values(predictions)))
         return replace(expected, method=say("nested validation; {method}", method=expected.method))
+
+    def _screen(self, series: str, stage: str, jobs: Mapping[str, list[Job]]) -> list[str]:
+        """The candidates that need no further splits. Under time order the latest window decides."""
+        workbench, slow = self.runner.workbench, self.slow
+        splits = workbench.series[series]
+        index = len(splits) - 1 if self.plan.ordered else 0
+        large = len(splits) >= screening.FEWEST_SPLITS and len(splits[index].validation) >= screening.FEWEST_ROWS
+        if not (slow and large) or isinstance(splits, LeaveOneOut):
+            return []
+        # The other candidates' other splits keep every core busy meanwhile.
+        trials = self._run(stage, {name: [own[index]] if name in slow else own for name, own in jobs.items()})
+        pool = pool_of(workbench, [splits[index]], self.plan.ordered)
+        results = [(each, [trials[each.name][0 if each.name in slow else index]]) for each in self.candidates]
+        return [name for name in screening.hopeless(pool, results) if name in slow]
+
+    def _run(self, stage: str, jobs: Mapping[str, list[Job]]) -> dict[str, list[Trial]]:
+        trials = iter(self.runner.run(stage, [job for own in jobs.values() for job in own]))
+        return {name: list(islice(trials, len(own))) for name, own in jobs.items()}
 
     def _keeps(self, series: str, batch: range) -> bool:
         return series == self.plan.probed and batch.start == self.plan.probes[0]

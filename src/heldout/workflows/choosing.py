@@ -81,8 +81,11 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
         if not any(each.family.external for each in candidates):
             # A solver's trouble shows in its candidate's score, and its advice is not for our users.
             warnings.filterwarnings("ignore", module="sklearn|scipy|numpy|heldout")
+        # Someone who names models, or wants the simplest that is good enough, wants them compared on every split.
+        in_full = options.model or options.pick == "simplest"
+        slow = [each.name for each in candidates if each.family.slow(scope) and not in_full]
         runner = Runner(workbench, executor, journal, progress)
-        search = Search(runner, plan, candidates, wants_blend(options), options.pick, clock)
+        search = Search(runner, plan, candidates, wants_blend(options), options.pick, clock, slow)
         if setup.design.validation == "loocv":
             _warn_of_a_long_wait(search)
         board = search.compare(VALIDATION, "Comparing models")
