@@ -163,7 +163,7 @@ RECORDS = (
         stores=(network.Network, *LINEAR),
         recipe=TAMED,
         search=searches.networks,
-        joins=lambda scope: scope.breadth >= 2 and scope.rows >= searches.SMALL and scope.cells < 20_000_000,
+        joins=lambda scope: scope.breadth >= 2 and scope.rows >= 5000 and scope.cells < 20_000_000,
         settings={
             "units": Setting(int, 64, 2, 1024, "Units in the first layer; the second has half as many."),
             "penalty": replace(PENALTY, default=2),
@@ -245,7 +245,7 @@ RECORDS = (
         search=searches.boosters,
         settings=LIGHTGBM,
         tries_log=True,
-        slow=lambda scope: scope.outputs > boosting.FEW_CLASSES,
+        slow=lambda scope: scope.outputs > boosting.FEW_CLASSES or scope.rows >= searches.LARGE,
     ),
 )
 FAMILIES = {family.name: family for family in RECORDS}

@@ -152,7 +152,7 @@ def _targets(sample: Sample) -> Floats:
 
 
 def _places(covariance: Covariance, centred: Floats) -> Floats:
-    places = centred * covariance.stretch
+    places: Floats = centred * covariance.stretch
     places = places if covariance.turn is None else weighted_sums(places, covariance.turn.T)
     return np.round(places.clip(-FARTHEST, FARTHEST) / GRID) * GRID
 

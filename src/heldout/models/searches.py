@@ -6,6 +6,7 @@ from heldout.models.family import Scope, Settings
 
 ABSOLUTE_METRICS = ("mae", "median_absolute_error", "mape", "wape")
 SMALL = 3000  # rows; below this, smooth models and forests earn much of a blend, and above it boosting does
+LARGE = 50_000  # rows; from here on larger trees need fewer rounds and do better
 CHEAP = 200_000  # cells on which one more linear model or tree costs next to nothing
 
 
@@ -96,6 +97,10 @@ def boosters(scope: Scope) -> list[Settings]:
     deep = {"leaves": 100, "rate": rate, "leaf_rows": 5, "column_share": 0.7}
     random = {"leaves": 31, "rate": rate * 2, "leaf_rows": 5, "column_share": 0.8, "random_cuts": 1}
     stumps = {"leaves": 3, "rate": rate * 2}
+    if scope.rows >= LARGE:
+        leaves = (64 if scope.rows < 3 * LARGE else 128) * (2 if scope.breadth else 1)
+        broad = {"leaves": leaves, "rate": rate, "leaf_rows": 20, "column_share": 0.8, "penalty": 10}
+        return _with_median(scope, widening(scope, [broad], [bushy], [lean], [random, stumps]))
     if scope.rows >= SMALL:
         return _with_median(scope, widening(scope, [bushy], [lean], [deep], [random, stumps]))
     # A small table can spare few rows to stop on, so its first try takes a fixed, modest number of rounds.

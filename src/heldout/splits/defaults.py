@@ -15,7 +15,7 @@ class Plan(NamedTuple):
 PLANS = {
     "quick": (Plan(0, 5, 2), Plan(200, 5, 1), Plan(2_000, 3, 1), Plan(50_000, 1, 1)),
     "standard": (Plan(0, 5, 3), Plan(150, 5, 2), Plan(500, 5, 1), Plan(50_000, 3, 1), Plan(300_000, 1, 1)),
-    "thorough": (Plan(0, 5, 5), Plan(300, 5, 3), Plan(700, 5, 2), Plan(3_000, 5, 1), Plan(300_000, 3, 1)),
+    "thorough": (Plan(0, 5, 5), Plan(150, 5, 3), Plan(500, 5, 2), Plan(1_500, 5, 1), Plan(300_000, 3, 1)),
 }
 
 
