@@ -1,3 +1,3 @@
 """The release number, in a module of its own so that every layer can read it."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
