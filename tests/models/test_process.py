@@ -76,6 +76,16 @@ def test_patches_lose_little_and_leave_no_seam():
     assert np.array_equal(np.vstack([cut.predict(path[[row]]) for row in range(0, 5000, 97)]), along[::97])
 
 
+@pytest.mark.parametrize("kind", [int, float])
+def test_a_file_sorted_by_the_target_does_not_part_alike_rows_by_it(kind):
+    rng = np.random.default_rng(0)
+    flags = rng.random((900, 2)) < 0.15
+    truth = (rng.random(900) < np.where(flags[:, 0] ^ flags[:, 1], 0.9, 0.3)).astype(kind)
+    order = np.argsort(truth)
+    model = fitted(flags[order].astype(float), truth[order], patch_rows=400)
+    assert model.predict(np.array([[0.0, 0.0], [0.0, 1.0]]))[:, -1] == pytest.approx([0.3, 0.9], abs=0.08)
+
+
 def test_its_odds_are_learned_with_groups_kept_whole():
     """Each subject's class is pure chance, which only folds that keep a subject whole can show."""
     rng = np.random.default_rng(0)

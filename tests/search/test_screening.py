@@ -1,11 +1,14 @@
 """Slow candidates leave a large table's comparison early only when they are hopeless, and the result says so."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 import heldout
-from heldout.search import screening
+from heldout.models import covariance
+from heldout.search import runner, screening
 from tests.made import board, codes, table
 
 OPTIONS = {"effort": "quick", "test_size": 0}
@@ -21,8 +24,6 @@ def stripes(rows=3300):
 @pytest.fixture(autouse=True)
 def _untuned_process(monkeypatch):
     """Given its steps, the process would learn the stripes too."""
-    from heldout.models import covariance
-
     monkeypatch.setattr(covariance, "STEP", 0.0)
 
 
@@ -51,3 +52,22 @@ def test_nothing_is_dropped_that_was_asked_for_or_has_few_rows_to_show_it(option
 def test_a_tied_candidate_stays_for_the_correction():
     study = heldout.run(table("binary", 3300, signal=0), "y", **OPTIONS)
     assert "gaussian_process" in study.leaderboard["family"]
+
+
+def test_a_handful_of_positives_decides_nothing(monkeypatch):
+    frame = stripes().with_columns(y=pl.col("step") == 100)
+    assert "candidates_dropped" not in codes(heldout.run(frame, "y", group="none", **OPTIONS))
+    monkeypatch.setattr(screening, "FEWEST_CASES", 0)
+    assert "candidates_dropped" in codes(heldout.run(frame, "y", group="none", **OPTIONS))
+
+
+def test_a_fit_that_was_cut_short_is_not_called_hopeless(monkeypatch):
+    work = runner._work
+
+    def hurried(workbench, job):
+        return replace(work(workbench, job), out_of_time=job.candidate.name == "gaussian_process")
+
+    monkeypatch.setattr(runner, "_work", hurried)
+    found = codes(heldout.run(stripes(), "y", group="none", time_limit=1000, **OPTIONS))
+    assert "time_limit" in found
+    assert "candidates_dropped" not in found

@@ -120,7 +120,8 @@ class _Rows:
 
 def fit_process(sample: Sample, settings: Settings, control: Control) -> Process:
     """Classes are fitted as indicators. Their odds are then learned on inner folds, which obey the design."""
-    sample = sample.at_most(ROWS_TO_FIT, control.seed)
+    # Rows in one place are parted into batches and patches by their order, which in a sorted file gives the target.
+    sample = sample.take(np.random.default_rng(control.seed).permutation(len(sample.truth))[:ROWS_TO_FIT])
     centre, targets, weight = sample.matrix.mean(axis=0), _targets(sample), sample.relative_weight
     centred = sample.matrix - centre
     start = np.sqrt(relevance(sample) / (np.sqrt(centred.var(axis=0).sum()) or 1))
