@@ -13,6 +13,7 @@ import pytest
 
 import heldout
 from heldout.messages import catalogue, listing, say, translate
+from heldout.search.findings import WITHOUT_SUSPECT
 
 SOURCE = Path(heldout.__file__).parent
 # Rule.found says a rule's two templates, which are collected where the rule is declared.
@@ -104,3 +105,10 @@ def test_messages_among_the_values_are_translated_and_the_users_text_is_not():
     assert translate(message, "ko") == '제외한 열: "Winner", "{0}" 외 1개.'
     assert translate(message, "en") == 'Left out: "Winner", "{0}" and 1 more.'
     assert translate("Winner", "ko") == "Winner"
+
+
+@pytest.mark.parametrize(("value", "shown"), [(41414.2, "41,414"), (0.41414, "0.4141"), (4.1414e15, "4.141e+15")])
+def test_a_score_in_the_thousands_is_written_out(value, shown):
+    message = WITHOUT_SUSPECT.found(column="a", metric="RMSE", model="ridge", having=value, lacking=0.0).message
+    assert shown in message
+    assert shown in translate(message, "ko")

@@ -7,6 +7,7 @@ between a placeholder and a particle, because the particle's form depends on the
 
 from functools import cache
 from pathlib import Path
+from string import Formatter
 from typing import Any
 
 
@@ -17,9 +18,17 @@ class Message(str):
     values: dict[str, Any]
 
 
+class _Filler(Formatter):
+    """Writes 41,414 where a few significant digits would give 4.141e+04."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = format(value, format_spec)
+        return f"{value:,.0f}" if format_spec.endswith("g") and "e+" in text and abs(value) < 1e12 else text
+
+
 def say(template: str, /, **values: Any) -> Message:
     """Fill a `str.format` template, which must be a literal. Users' text goes in the values and is never translated."""
-    message = Message(template.format(**values))
+    message = Message(_Filler().vformat(template, (), values))
     message.template, message.values = template, values
     return message
 
@@ -29,7 +38,7 @@ def translate(text: Any, language: str) -> Any:
     if language == "en" or not isinstance(text, Message):
         return text
     values = {name: translate(value, language) for name, value in text.values.items()}
-    return catalogue(language).get(text.template, text.template).format(**values)
+    return _Filler().vformat(catalogue(language).get(text.template, text.template), (), values)
 
 
 def listing(names: Any, most: int = 5) -> Message:

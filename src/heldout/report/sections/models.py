@@ -275,7 +275,10 @@ def _complexity(curve: Record, metric: str) -> Chart | None:
     label = {**draw.mark("text", words, x={**x, "bandPosition": 0}, text=draw.field("zone")), "data": labels}
     drawing = draw.layers(shade, label, draw.layers(*_two_lines(x, metric)), resolve={"scale": {"fill": "independent"}})
     caption = say(
-        'For "{family}", validation is best with {setting} at {values}. Simpler underfits; more complex overfits.',
+        'For "{family}", validation is best with {setting} at {values}. {beyond}',
+        beyond=say("More complex overfits.")
+        if curve["points"][-1]["zone"] == "overfit"
+        else say("Nothing more complex was tried."),
         family=curve["family"],
         setting=setting,
         values=best[0]["setting"]
