@@ -64,7 +64,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--trials", type=int, default=20, help="at 100 rows; larger tables vary less and get fewer")
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--rows", type=int, nargs="+", default=[100, 500, 2000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[100, 500, 2000, 6000])
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--effort", default="standard")
     parser.add_argument("--validation")

@@ -12,15 +12,23 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-STATS = "scipy.stats"
-# What scikit-learn takes from scipy.stats as it is imported. Any other name brings in the real module.
-DEFERRED = frozenset({"__path__", "chi2", "gmean", "rankdata", "spearmanr"})
+# What scikit-learn takes from these modules as it is imported. Any other name brings in the real module.
+DEFERRED = {
+    "scipy.stats": ("chi2", "gmean", "rankdata", "spearmanr"),
+    "scipy.optimize": ("linear_sum_assignment", "linprog", "minimize"),
+    "scipy.optimize._linesearch": ("line_search_wolfe1", "line_search_wolfe2", "scalar_search_wolfe1"),
+    "scipy.integrate": ("trapezoid",),
+    "scipy.interpolate": ("BSpline",),
+    "scipy.spatial": ("distance",),
+}
+_LOADING = threading.RLock()
 
 
 @contextmanager
 def light_imports(*hidden: str) -> Iterator[None]:
-    """Put off importing scipy.stats until it is used, and let these optional packages seem not to be installed."""
-    sys.modules.setdefault(STATS, _DeferredStats())
+    """Put off importing parts of SciPy until they are used, and let these optional packages seem not installed."""
+    if "scipy" not in sys.modules:
+        sys.modules.update({name: _DeferredModule(name) for name in DEFERRED})
     finder = _Hiding(hidden)
     sys.meta_path.insert(0, finder)
     try:
@@ -38,28 +46,27 @@ class _Hiding:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
-class _DeferredStats(ModuleType):
-    def __init__(self) -> None:
-        super().__init__(STATS)
-        self._lock = threading.Lock()
-
+class _DeferredModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        if name in DEFERRED:
-            return _DeferredName(self, name)
+        if name == "__path__" or name in DEFERRED[self.__name__]:
+            return _DeferredName(self.__name__, name)
         if name.startswith("__"):  # tools that look through every module must not cause the import
             raise AttributeError(name)
-        return self.real(name)
+        return _real(self.__name__, name)
 
-    def real(self, name: str) -> Any:
-        with self._lock:
-            if sys.modules.get(STATS) is self:
-                del sys.modules[STATS]
-        return getattr(import_module(STATS), name)
+
+def _real(module: str, name: str) -> Any:
+    """The real modules import one another, so every stand-in makes way at once, and one thread loads at a time."""
+    with _LOADING:
+        for each in DEFERRED:
+            if isinstance(sys.modules.get(each), _DeferredModule):
+                del sys.modules[each]
+        return getattr(import_module(module), name)
 
 
 class _DeferredName:
-    def __init__(self, module: _DeferredStats, name: str) -> None:
-        self._find = partial(module.real, name)
+    def __init__(self, module: str, name: str) -> None:
+        self._find = partial(_real, module, name)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self._find()(*arguments, **keywords)
