@@ -14,7 +14,7 @@ from heldout.search.trial import Job, Trial, run_job
 from heldout.search.workbench import Workbench
 from heldout.splits.shuffled import LeaveOneOut
 
-WORTH_STORING = 0.05  # seconds; a quicker trial is as soon fitted again as read
+WORTH_STORING = 0.01  # seconds; a quicker trial is as soon fitted again as read
 SPLITS_PER_BATCH = 20
 
 
