@@ -11,7 +11,7 @@ with light_imports("pandas"):
     import lightgbm, sklearn.ensemble, sklearn.linear_model
     from sklearn.isotonic import check_increasing
 
-put_off = {"pandas", "scipy.stats.distributions", "scipy.optimize._optimize", "scipy.fft"}
+put_off = {"pandas", "scipy.stats.distributions", "scipy.optimize._optimize", "scipy.fft", "numpy.f2py.rules"}
 assert not put_off & set(sys.modules), "imported after all"
 %s
 import pandas, scipy.stats
@@ -36,8 +36,13 @@ with light_imports("pandas"):  # as in a command, whose fits all run inside it
 
 @pytest.mark.parametrize(
     "use",
-    ["assert check_increasing([1, 2, 3], [1, 4, 9])", "from scipy.stats.mstats import mquantiles", IN_THREADS],
-    ids=["function", "submodule", "threads"],
+    [
+        "assert check_increasing([1, 2, 3], [1, 4, 9])",
+        "from scipy.stats.mstats import mquantiles",
+        "import numpy; assert numpy.f2py.get_include()",
+        IN_THREADS,
+    ],
+    ids=["function", "submodule", "attribute", "threads"],
 )
 def test_what_is_put_off_still_works_when_it_is_used(use):
     done = subprocess.run([sys.executable, "-c", SCRIPT % use], capture_output=True, text=True)

@@ -20,15 +20,17 @@ DEFERRED = {
     "scipy.integrate": ("trapezoid",),
     "scipy.interpolate": ("BSpline",),
     "scipy.spatial": ("distance",),
+    "numpy.f2py": (),
 }
 _LOADING = threading.RLock()
 
 
 @contextmanager
 def light_imports(*hidden: str) -> Iterator[None]:
-    """Put off importing parts of SciPy until they are used, and let these optional packages seem not installed."""
+    """Import parts of SciPy and NumPy only when they are used, and let these optional packages seem not installed."""
     if "scipy" not in sys.modules:
         sys.modules.update({name: _DeferredModule(name) for name in DEFERRED})
+        vars(import_module("numpy"))["f2py"] = sys.modules["numpy.f2py"]  # SciPy copies every name in NumPy
     finder = _Hiding(hidden)
     sys.meta_path.insert(0, finder)
     try:

@@ -14,6 +14,7 @@ from heldout.features.recipe import Recipe, recipes
 from heldout.models.estimators import estimator_name, own_family
 from heldout.models.families import FAMILIES
 from heldout.models.family import Family, Scope, Settings
+from heldout.models.trees import Trees
 from heldout.options.running import RunOptions
 from heldout.tables.target import Target
 
@@ -31,6 +32,12 @@ class Candidate:
     recipe: Recipe | None
     log_target: bool = False
     without: tuple[int, ...] = ()
+
+    @property
+    def needs_trees(self) -> bool:
+        """Whether fitting it may import scikit-learn's trees or ensembles."""
+        selects = self.recipe is not None and self.recipe.select != "none"
+        return selects or self.family.external or Trees in self.family.stores
 
 
 def list_candidates(options: RunOptions, scope: Scope, target: Target, truth: Floats) -> list[Candidate]:

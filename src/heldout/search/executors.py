@@ -77,9 +77,12 @@ class Executor:
 
 
 @contextmanager
-def open_executor(jobs: int | None, cluster: Any, shared: Any) -> Iterator[Executor]:
-    """`shared` is the first argument of every task. A cluster, given by address or client, receives it once."""
-    with OneThread() as limit, _open_backend(jobs, cluster, shared, limit) as backend:
+def open_executor(jobs: int | None, cluster: Any, shared: Any, trees: bool = True) -> Iterator[Executor]:
+    """`shared` is the first argument of every task. A cluster, given by address or client, receives it once.
+
+    `trees` says that a task may import scikit-learn's trees or ensembles.
+    """
+    with OneThread(trees) as limit, _open_backend(jobs, cluster, shared, limit) as backend:
         executor = Executor(backend)
         try:
             yield executor

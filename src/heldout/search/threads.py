@@ -9,12 +9,13 @@ from threadpoolctl import ThreadpoolController
 class OneThread(ExitStack):
     """Holds BLAS and OpenMP to one thread, and gives back the earlier limits when it is closed."""
 
-    def __init__(self) -> None:
+    def __init__(self, trees: bool = True) -> None:
         super().__init__()
         # Fits must not be the first to import these: their BLAS and OpenMP would escape the limit, and
         # scikit-learn's circular imports fail at random when two threads enter them at once.
-        for module in ("sklearn.ensemble", "sklearn.linear_model"):
-            import_module(module)
+        import_module("sklearn.linear_model")
+        if trees:
+            import_module("sklearn.ensemble")
         # The libraries are listed here and never again: listing them holds the loader's lock while it waits for the
         # interpreter's, so it deadlocks with a thread that is importing one. LightGBM and XGBoost, which load later,
         # are given one thread by their own settings.
