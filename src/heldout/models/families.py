@@ -155,6 +155,7 @@ RECORDS = (
         },
         tries_log=True,
         slow=lambda scope: True,
+        erratic=True,
     ),
     Family(
         name="network",
@@ -163,7 +164,7 @@ RECORDS = (
         stores=(network.Network, *LINEAR),
         recipe=TAMED,
         search=searches.networks,
-        joins=lambda scope: scope.breadth >= 2 and scope.rows >= 5000 and scope.cells < 20_000_000,
+        joins=searches.affords_network,
         settings={
             "units": Setting(int, 64, 2, 1024, "Units in the first layer; the second has half as many."),
             "penalty": replace(PENALTY, default=2),
@@ -171,6 +172,7 @@ RECORDS = (
         },
         tries_log=True,
         slow=lambda scope: True,
+        erratic=True,
     ),
     Family(
         name="adaboost",
@@ -246,6 +248,7 @@ RECORDS = (
         settings=LIGHTGBM,
         tries_log=True,
         slow=lambda scope: scope.outputs > boosting.FEW_CLASSES or scope.rows >= searches.LARGE,
+        erratic=True,
     ),
 )
 FAMILIES = {family.name: family for family in RECORDS}

@@ -71,9 +71,9 @@ class Family:
     `complexity` names the setting along which its complexity curve is drawn. A `textbook` family gets no clipping
     or log target unless asked. `design` is given by least-squares families: the matrix whose leverages give
     leave-one-out predictions without refitting. A family that `tries_log` also models a skewed target's logarithm.
-    Where it is `slow`, it may be dropped after one split. `needs` names an optional package. With no `recipe`,
-    the fit is handed the columns as a frame. An `external` family runs the user's code, so its trials are never stored
-    for reuse.
+    Where it is `slow`, it may be dropped after one split. An `erratic` family's fit depends much on the seed. `needs`
+    names an optional package. With no `recipe`, the fit is handed the columns as a frame. An `external` family runs
+    the user's code, so its trials are never stored for reuse.
     """
 
     name: str
@@ -89,6 +89,7 @@ class Family:
     design: Callable[[Sample, Settings], Floats] | None = None
     tries_log: bool = False
     slow: Callable[[Scope], bool] = lambda scope: False
+    erratic: bool = False
     needs: str | None = None
     external: bool = False
 

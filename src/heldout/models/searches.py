@@ -7,6 +7,7 @@ from heldout.models.family import Scope, Settings
 ABSOLUTE_METRICS = ("mae", "median_absolute_error", "mape", "wape")
 SMALL = 3000  # rows; below this, smooth models and forests earn much of a blend, and above it boosting does
 LARGE = 50_000  # rows; from here on larger trees need fewer rounds and do better
+MANY_COLUMNS = 20
 CHEAP = 200_000  # cells on which one more linear model or tree costs next to nothing
 
 
@@ -17,6 +18,12 @@ def widening(scope: Scope, *by_breadth: Sequence[Settings]) -> list[Settings]:
 
 def along(name: str, scope: Scope, *by_breadth: Sequence[float]) -> list[Settings]:
     return widening(scope, *([{name: value} for value in step] for step in by_breadth))
+
+
+def final_fits(scope: Scope) -> int:
+    """How often a blend's erratic members are fitted in the end. Two fits seldom make the same confident mistake."""
+    effort_needed = {"multiclass": 1, "binary": 2}
+    return 2 if scope.breadth >= effort_needed.get(scope.task, 3) and scope.rows < LARGE else 1
 
 
 def lassos(scope: Scope) -> list[Settings]:
@@ -63,8 +70,19 @@ def processes(scope: Scope) -> list[Settings]:
     return [{"steps": steps, "batch_rows": (128, 160, 224)[breadth], "patch_rows": (400, 600, 1000)[breadth]}]
 
 
+def affords_network(scope: Scope) -> bool:
+    """Boosting grows trees for every class, while one network serves them all. So many classes get it soonest."""
+    if scope.task == "multiclass" and scope.breadth >= 1:
+        return scope.rows >= 1000 and scope.cells < 10_000_000 * scope.breadth
+    return (
+        scope.breadth >= 2 and scope.rows >= (5000 if scope.task == "regression" else 1000) and scope.cells < 20_000_000
+    )
+
+
 def networks(scope: Scope) -> list[Settings]:
-    return along("penalty", scope, (2,), (), (10,) if scope.named else (), (0.3,))
+    if scope.named:
+        return along("penalty", scope, (2,), (), (10,), (0.3,))
+    return [{"penalty": 5 if scope.rows < SMALL else 2, "steps": 600 * scope.breadth}]
 
 
 def depths(scope: Scope) -> list[Settings]:
@@ -97,12 +115,17 @@ def boosters(scope: Scope) -> list[Settings]:
     deep = {"leaves": 100, "rate": rate, "leaf_rows": 5, "column_share": 0.7}
     random = {"leaves": 31, "rate": rate * 2, "leaf_rows": 5, "column_share": 0.8, "random_cuts": 1}
     stumps = {"leaves": 3, "rate": rate * 2}
+    scattered: list[Settings] = []
+    if scope.task != "regression" and scope.columns >= MANY_COLUMNS:
+        # Greedy trees lean on the few columns that part the training rows. Chance makes them hear the others too.
+        lean |= {"rate": rate * 1.3, "column_share": round(max(1.2 / scope.columns**0.5, 0.1), 2)}
+        scattered = [{"leaves": 12, "rate": rate * 2, "leaf_rows": 3, "row_share": 1, "one_hot": 32, "random_cuts": 1}]
     if scope.rows >= LARGE:
         leaves = (64 if scope.rows < 3 * LARGE else 128) * (2 if scope.breadth else 1)
         broad = {"leaves": leaves, "rate": rate, "leaf_rows": 20, "column_share": 0.8, "penalty": 10}
         return _with_median(scope, widening(scope, [broad], [bushy], [lean], [random, stumps]))
     if scope.rows >= SMALL:
-        return _with_median(scope, widening(scope, [bushy], [lean], [deep], [random, stumps]))
+        return _with_median(scope, widening(scope, [bushy], [lean], [deep, *scattered], [random, stumps]))
     # A small table can spare few rows to stop on, so its first try takes a fixed, modest number of rounds.
     rounds = min(200, 60 + scope.rows // 4)
     fixed = (
@@ -110,7 +133,7 @@ def boosters(scope: Scope) -> list[Settings]:
         if scope.breadth
         else {"leaves": 8, "rate": 0.08, "rounds": rounds // 2}
     )
-    return _with_median(scope, widening(scope, [fixed], [lean], [random], [bushy, stumps, deep]))
+    return _with_median(scope, widening(scope, [fixed], [lean, *scattered], [random], [bushy, stumps, deep]))
 
 
 def linear_boosters(scope: Scope) -> list[Settings]:

@@ -16,6 +16,8 @@ from heldout.search.correction import Bags, corrected, draw_bags, margin
 from heldout.search.pool import Pool
 from heldout.search.trial import Trial
 
+LEADER_SHARES = (0.25, 0.5, 0.75, 0.9)
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -131,9 +133,20 @@ def _scored(pool: Pool, name: str, predictions: Predictions) -> Entry:
 
 
 def _blend(pool: Pool, singles: Sequence[Entry], errors: Floats) -> list[Entry]:
+    """A candidate that leads the blend mostly does so by luck, and does worse than it on new rows.
+
+    So the blend then leans towards that leader, by the least share that puts it ahead.
+    """
     weights, score = fit_blend(pool, [entry.score for entry in singles], errors)
+    entry, merit = _scored(pool, BLEND, pool.predictions(score)), pool.objective.merit
+    leader = max(singles, key=lambda each: merit(each.value))
+    if merit(entry.value) <= merit(leader.value) and leader is not singles[0]:
+        for share in LEADER_SHARES:
+            leaning = _scored(pool, BLEND, pool.predictions(score + share * (leader.score - score)))
+            if merit(leaning.value) > merit(leader.value):
+                entry, weights = leaning, (1 - share) * weights + share * np.array([each is leader for each in singles])
+                break
     parts = [(float(weights[index]), singles[index]) for index in np.argsort(-weights, kind="stable") if weights[index]]
-    entry = _scored(pool, BLEND, pool.predictions(score))
     if len(parts) < 2 or entry.error:
         return []
     return [replace(entry, parts=parts, train=sum(weight * member.train for weight, member in parts))]

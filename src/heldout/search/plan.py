@@ -30,9 +30,9 @@ class Plan:
     outer_folds: int
 
 
-def make_plan(layout: Layout, design: Design, splits: Sequence[Split], seed: int) -> Plan:
+def make_plan(layout: Layout, design: Design, splits: Sequence[Split], seed: int, final_fits: int) -> Plan:
     ordered = layout.time is not None and design.validation not in TIMELESS
-    series = {VALIDATION: splits, FINAL: [Split(np.arange(layout.size), np.arange(0))]}
+    series = {VALIDATION: splits, FINAL: [Split(np.arange(layout.size), np.arange(0))] * final_fits}
     probed = VALIDATION
     if isinstance(splits, LeaveOneOut):
         # One row at a time can show neither a learning curve nor what shuffling a column does.

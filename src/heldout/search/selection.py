@@ -1,6 +1,6 @@
 """The procedure: validate every candidate, pick a winner and fit it on all the rows; and its nested validation."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -53,9 +53,9 @@ class Search:
         return replace(rank(pool, results, self.blend, self.pick), dropped=dropped)
 
     def refits(self, winner: Entry, series: str) -> list[Job]:
-        """Jobs that fit the winner's members on the one split of a series."""
+        """Jobs that fit the winner's members on a series of one split, which may be listed once for each seed."""
         jobs = []
-        for _, entry in winner.members:
+        for _, entry, index in self._shares(winner, series):
             assert entry.candidate is not None
             candidate, stopped = entry.candidate, [trial.rounds for trial in entry.trials if trial.rounds]
             if stopped and "rounds" not in candidate.settings:
@@ -64,14 +64,14 @@ class Search:
             deadline = (
                 self.clock.at(REFIT_SHARE) if _fold_model(entry) and candidate is not self.candidates[0] else np.inf
             )
-            jobs.append(Job(candidate, series, range(1), True, deadline))
+            jobs.append(Job(candidate, series, range(index, index + 1), True, deadline))
         return jobs
 
     def final_members(self, winner: Entry, series: str) -> tuple[tuple[float, Member], ...]:
         """The model to keep. Where time ran out on a refit, a model that was validated stands in for it."""
         members = []
         refits = self.runner.run("Fitting the winner", self.refits(winner, series))
-        for (weight, entry), refit in zip(winner.members, refits, strict=True):
+        for (weight, entry, _), refit in zip(self._shares(winner, series), refits, strict=True):
             member = _fold_model(entry) if refit.out_of_time else refit.member
             if member is None:
                 raise InputError(f'"{entry.name}" could not be fitted on all rows. {refit.error} Try another --model.')
@@ -92,6 +92,13 @@ class Search:
         predictions = pool.predictions(np.concatenate(scores))
         expected = with_row_interval(pool, predictions, pool.summary(predictions, pool.split_values(predictions)))
         return replace(expected, method=say("nested validation; {method}", method=expected.method))
+
+    def _shares(self, winner: Entry, series: str) -> Iterator[tuple[float, Entry, int]]:
+        """The weight, member and split of each final fit. A blend's erratic members share their weight among seeds."""
+        for weight, entry in winner.members:
+            erratic = winner.parts and entry.candidate and entry.candidate.family.erratic
+            fits = len(self.plan.series[series]) if erratic else 1
+            yield from ((weight / fits, entry, index) for index in range(fits))
 
     def _screen(self, series: str, stage: str, jobs: Mapping[str, list[Job]]) -> list[str]:
         """The candidates that need no further splits. Under time order the latest window decides."""

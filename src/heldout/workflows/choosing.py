@@ -20,6 +20,7 @@ from heldout.models.conformal import learn_conformal
 from heldout.models.estimators import estimator_name, takes_weights
 from heldout.models.family import Scope
 from heldout.models.fitted import Fitted
+from heldout.models.searches import final_fits
 from heldout.options.running import RunOptions
 from heldout.search import curves
 from heldout.search.executors import open_executor
@@ -74,10 +75,11 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
     candidates = list_candidates(options, scope, setup.target, sample.truth)
     names = [column.name for column in setup.features]
     frame = setup.train.frame[:, names] if any(each.recipe is None for each in candidates) else None
-    plan = make_plan(setup.layout, setup.design, setup.splits, options.seed)
+    plan = make_plan(setup.layout, setup.design, setup.splits, options.seed, final_fits(scope))
     workbench = Workbench(sample, frame, objective, plan.series, options.seed)
 
-    with warnings.catch_warnings(), open_executor(options.jobs, options.cluster, workbench) as executor:
+    trees = any(each.needs_trees for each in candidates)
+    with warnings.catch_warnings(), open_executor(options.jobs, options.cluster, workbench, trees) as executor:
         if not any(each.family.external for each in candidates):
             # A solver's trouble shows in its candidate's score, and its advice is not for our users.
             warnings.filterwarnings("ignore", module="sklearn|scipy|numpy|heldout")
