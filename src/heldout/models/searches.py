@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from heldout.models.boosting import FEW_CLASSES
 from heldout.models.family import Scope, Settings
 
 ABSOLUTE_METRICS = ("mae", "median_absolute_error", "mape", "wape")
@@ -72,11 +73,10 @@ def processes(scope: Scope) -> list[Settings]:
 
 def affords_network(scope: Scope) -> bool:
     """Boosting grows trees for every class, while one network serves them all. So many classes get it soonest."""
-    if scope.task == "multiclass" and scope.breadth >= 1:
-        return scope.rows >= 1000 and scope.cells < 10_000_000 * scope.breadth
-    return (
-        scope.breadth >= 2 and scope.rows >= (5000 if scope.task == "regression" else 1000) and scope.cells < 20_000_000
-    )
+    if scope.breadth == 1 and scope.task == "multiclass":
+        return scope.rows >= (1000 if scope.outputs > FEW_CLASSES else SMALL) and scope.cells < 10_000_000
+    fewest = 5000 if scope.task == "regression" else 1000
+    return scope.breadth >= 2 and scope.rows >= fewest and scope.cells < 20_000_000
 
 
 def networks(scope: Scope) -> list[Settings]:
