@@ -7,12 +7,15 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from heldout.search.ownership import OWN_PROCESS
+
 FAULT = 3  # Python's own 1 would read as an unmet --require
 INTERRUPTED = 130
 
 
 def main() -> NoReturn:
     """Run the command in `sys.argv` and end the process."""
+    OWN_PROCESS.set()
     gc.set_threshold(1_000_000, 50)  # imports make many objects and no garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # fits run side by side, and its idle threads would spin
     sys.stdout, sys.stderr = (each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr))  # if closed

@@ -1,6 +1,7 @@
-"""Run one function over many tasks, on local threads or on a Dask cluster."""
+"""Run one function over many tasks, on local threads or processes, or on a Dask cluster."""
 
 import queue
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +11,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Protocol
 
+from heldout.search.ownership import OWN_PROCESS
 from heldout.search.threads import OneThread
 
 Work = Callable[[Any, Any], Any]
 
 TASKS_AHEAD = 32  # per worker: enough to keep it busy, without holding every leave-one-out split in memory
+MOST_FORKS = 8  # each takes time to start, and its own memory
 PATIENCE = 0.2  # seconds; a wait without a timeout cannot be interrupted on Windows
 
 _signals: ContextVar[tuple[threading.Event, ...]] = ContextVar("signals", default=())
@@ -77,12 +80,15 @@ class Executor:
 
 
 @contextmanager
-def open_executor(jobs: int | None, cluster: Any, shared: Any, trees: bool = True) -> Iterator[Executor]:
+def open_executor(
+    jobs: int | None, cluster: Any, shared: Any, trees: bool = True, small: bool = False
+) -> Iterator[Executor]:
     """`shared` is the first argument of every task. A cluster, given by address or client, receives it once.
 
-    `trees` says that a task may import scikit-learn's trees or ensembles.
+    `trees` says that a task may import scikit-learn's trees or ensembles. `small` says that the tasks are brief and
+    that each worker can afford its own copy of their data.
     """
-    with OneThread(trees) as limit, _open_backend(jobs, cluster, shared, limit) as backend:
+    with OneThread(trees) as limit, _open_backend(jobs, cluster, shared, limit, small) as backend:
         executor = Executor(backend)
         try:
             yield executor
@@ -91,14 +97,26 @@ def open_executor(jobs: int | None, cluster: Any, shared: Any, trees: bool = Tru
 
 
 @contextmanager
-def _open_backend(jobs: int | None, cluster: Any, shared: Any, limit: OneThread) -> Iterator[Backend]:
+def _open_backend(jobs: int | None, cluster: Any, shared: Any, limit: OneThread, small: bool) -> Iterator[Backend]:
     if cluster is not None:
         from heldout.search.cluster import open_cluster
 
         with open_cluster(cluster, shared) as remote:
             yield remote
         return
-    local = _Threads(jobs or _cores(), shared, limit)
+    workers = jobs or _cores()
+    if small and workers > 1 and OWN_PROCESS.is_set() and sys.platform == "linux":  # macOS's libraries forbid a fork
+        from heldout.search.forks import Forks
+
+        try:
+            forks = Forks(min(workers, MOST_FORKS), shared)
+        except (OSError, NotImplementedError):
+            pass  # a sandbox without processes or semaphores still has threads
+        else:
+            with forks:
+                yield forks
+            return
+    local = _Threads(workers, shared, limit)
     try:
         yield local
     except BaseException:
