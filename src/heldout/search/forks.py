@@ -35,6 +35,9 @@ class Forks(AbstractContextManager["Forks"]):
         try:
             with warnings.catch_warnings(action="ignore"):  # about those other threads
                 self._pool.submit(int)  # the first task forks them all
+        except OSError:
+            self.__exit__()
+            raise
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
