@@ -9,6 +9,7 @@ import pytest
 import heldout
 from heldout.models.families import FAMILIES
 from heldout.search import leaderboard
+from heldout.search.correction import draw_bags
 from heldout.workflows import choosing
 from tests.made import table
 
@@ -79,3 +80,11 @@ assert not {"sklearn.tree", "sklearn.ensemble"} & set(sys.modules)
     others = [name for name in FAMILIES if name not in with_trees]
     done = subprocess.run([sys.executable, "-c", script, *others], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_baseline_that_cannot_win_is_no_bags_choice(choose):
+    """On noise, flagging every row has the best F1. As a bag's choice it would hide the winner's luck."""
+    _, board = choose(table(rows=100, signal=0), metric="f1", effort="quick")
+    bags = draw_bags(board.pool, [board.baseline.predictions, board.winner.predictions], None)
+    assert (bags.inside(board.baseline.predictions) > bags.inside(board.winner.predictions)).any()
+    assert bags.picked == pytest.approx(bags.outside(board.winner.predictions))

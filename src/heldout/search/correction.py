@@ -1,7 +1,7 @@
 """How much of the winner's score is the luck of having been picked, and which differences are luck.
 
-The rows are resampled into bags, each row with all its repeats. In each bag the whole choice is made again, blend and
-threshold included, and scored on the rows left out of the bag (Tsamardinos et al. 2018).
+The rows are resampled into bags, each row with all its repeats. In each bag the choice is made again, the blend's
+weights and threshold included, and scored on the rows left out of the bag (Tsamardinos et al. 2018).
 """
 
 from collections.abc import Sequence
@@ -44,11 +44,14 @@ class Bags:
 
 
 def draw_bags(pool: Pool, candidates: Sequence[Predictions], blend_errors: Floats | None) -> Bags:
+    """`candidates` start with the baseline."""
     first, position = pool.distinct
     draws = int(np.clip(ENTRIES_IN_ALL_BAGS // len(position), FEWEST_BAGS, MOST_BAGS))
     counts = draw_counts(len(first), pool.sampling(first), draws, np.random.default_rng(pool.seed))
     bags, merit = Bags(pool, counts.take(position, axis=1)), pool.objective.merit
     merits = np.stack([merit(bags.inside(each)) for each in candidates])
+    if pool.objective.needs_threshold and len(candidates) > 1:
+        merits[0] = -np.inf  # the baseline cannot win here, and as a bag's choice it would hide the others' luck
     choice, picked = merits.argmax(axis=0), np.full(draws, np.nan)
     if blend_errors is not None:
         products = np.stack([(blend_errors.T * each) @ blend_errors for each in bags.counts])
