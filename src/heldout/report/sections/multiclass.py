@@ -76,7 +76,7 @@ def _confusion(matrix: Record) -> Chart:
         say("Only the {count} largest classes are drawn.", count=len(labels)) if len(labels) < len(sizes) else None,
     )
     fields = {"truth": TRUTH, "predicted": PREDICTED, "rows": ROWS, "share": say("Share of the class")}
-    drawing = draw.layers(*parts, height=max(250, len(labels) * (26 if few else 15)))
+    drawing = draw.layers(*parts, height=max(250, len(labels) * (26 if few else 18)))
     return Chart("confusion", say("Confusion matrix"), caption, fields, rows, drawing, wide=not few)
 
 
