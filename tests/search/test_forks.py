@@ -14,7 +14,11 @@ from tests.made import TASKS, table
 from tests.search.dask_cluster import wait_until
 from tests.search.test_recovery import outcome
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="nothing is forked")
+
+
+def children(pid):
+    return [int(each) for each in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
 def is_running(pid):
@@ -26,7 +30,7 @@ def is_running(pid):
 
 @pytest.fixture
 def busy(tmp_path):
-    """A command and its two forks, in the middle of fits that would take minutes."""
+    """A command and its forks, the two workers first, in the middle of fits that would take minutes."""
     table(rows=3000).write_csv(tmp_path / "t.csv")
     slow = ("--model", "boosting:rounds=100000,rate=0.0001")
     with subprocess.Popen(
@@ -38,12 +42,11 @@ def busy(tmp_path):
     ) as process:
 
         def forks():
-            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-            return [int(each) for each in children if "lib_lightgbm" in Path(f"/proc/{each}/maps").read_text()]
+            return [worker for server in children(process.pid) for worker in children(server)]
 
         try:
             wait_until(lambda: len(forks()) == 2)
-            yield process, forks()
+            yield process, [*forks(), *children(process.pid)]
         finally:
             process.kill()
 
@@ -63,7 +66,7 @@ def test_ctrl_c_ends_them_quietly(busy):
     os.killpg(process.pid, signal.SIGINT)  # as a terminal sends it
     message = process.communicate(timeout=30)[1]
     assert process.returncode == 130 and message.startswith("Interrupted") and message.count("\n") == 1
-    assert not any(map(is_running, forks))
+    wait_until(lambda: not any(map(is_running, forks)))
 
 
 def test_they_end_when_the_command_is_killed(busy):
@@ -78,7 +81,7 @@ def test_a_lost_fork_is_a_clear_error(busy):
     os.kill(forks[0], signal.SIGKILL)
     message = process.communicate(timeout=30)[1]
     assert process.returncode == 2 and "fitting process was ended" in message and message.count("\n") == 1
-    assert not any(map(is_running, forks))
+    wait_until(lambda: not any(map(is_running, forks)))
 
 
 def test_threads_serve_where_processes_cannot_be_had(tmp_path):

@@ -1,7 +1,6 @@
 """Run one function over many tasks, on local threads or processes, or on a Dask cluster."""
 
 import queue
-import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Protocol
 
-from heldout.search.ownership import OWN_PROCESS
+from threadpoolctl import threadpool_limits
+
+from heldout.search.forks import Forks
 from heldout.search.threads import OneThread
 
 Work = Callable[[Any, Any], Any]
@@ -88,7 +89,7 @@ def open_executor(
     `trees` says that a task may import scikit-learn's trees or ensembles. `small` says that the tasks are brief and
     that each worker can afford its own copy of their data.
     """
-    with OneThread(trees) as limit, _open_backend(jobs, cluster, shared, limit, small) as backend:
+    with _open_backend(jobs, cluster, shared, trees, small) as backend:
         executor = Executor(backend)
         try:
             yield executor
@@ -97,32 +98,29 @@ def open_executor(
 
 
 @contextmanager
-def _open_backend(jobs: int | None, cluster: Any, shared: Any, limit: OneThread, small: bool) -> Iterator[Backend]:
-    if cluster is not None:
-        from heldout.search.cluster import open_cluster
-
-        with open_cluster(cluster, shared) as remote:
-            yield remote
-        return
-    workers = jobs or _cores()
-    if small and workers > 1 and OWN_PROCESS.is_set() and sys.platform == "linux":  # macOS's libraries forbid a fork
-        from heldout.search.forks import Forks
-
-        try:
-            forks = Forks(min(workers, MOST_FORKS), shared)
-        except (OSError, NotImplementedError):
-            pass  # a sandbox without processes or semaphores still has threads
-        else:
-            with forks:
+def _open_backend(jobs: int | None, cluster: Any, shared: Any, trees: bool, small: bool) -> Iterator[Backend]:
+    workers, forks = jobs or _cores(), Forks.waiting
+    try:
+        if forks and small and cluster is None and workers > 1 and forks.start(min(workers, MOST_FORKS), shared, trees):
+            with threadpool_limits(1):
                 yield forks
             return
-    local = _Threads(workers, shared, limit)
-    try:
-        yield local
-    except BaseException:
-        local.pool.shutdown(wait=False, cancel_futures=True)  # an error or Ctrl-C does not wait for a long fit
-        raise
-    local.pool.shutdown(cancel_futures=True)
+    finally:
+        Forks.dismiss()
+    with OneThread(trees) as limit:
+        if cluster is not None:
+            from heldout.search.cluster import open_cluster
+
+            with open_cluster(cluster, shared) as remote:
+                yield remote
+            return
+        local = _Threads(workers, shared, limit)
+        try:
+            yield local
+        except BaseException:
+            local.pool.shutdown(wait=False, cancel_futures=True)  # an error or Ctrl-C does not wait for a long fit
+            raise
+        local.pool.shutdown(cancel_futures=True)
 
 
 def _cores() -> int:
