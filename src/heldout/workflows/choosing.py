@@ -2,8 +2,6 @@
 
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from heldout.arrays import Floats, Record
@@ -83,7 +81,10 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
 
     trees = any(each.needs_trees for each in candidates)
     small = frame is None and sample.matrix.size < SMALL_CELLS
-    with _quiet(candidates), open_executor(options.jobs, options.cluster, workbench, trees, small) as executor:
+    with warnings.catch_warnings(), open_executor(options.jobs, options.cluster, workbench, trees, small) as executor:
+        if not any(each.family.external for each in candidates):
+            # A solver's trouble shows in its candidate's score, and its advice is not for our users.
+            warnings.filterwarnings("ignore", module="sklearn|scipy|numpy|heldout")
         # Someone who names models, or wants the simplest that is good enough, wants them compared on every split.
         in_full = options.model or options.pick == "simplest"
         slow = [each.name for each in candidates if each.family.slow(scope) and not in_full]
@@ -116,15 +117,6 @@ def choose(setup: Setup, options: RunOptions, journal: Journal, clock: Clock) ->
     ):
         findings.append(RULE_MISMATCH.found(metric=objective.metric.title))
     return Choice(fitted, board, score, decision, diagnosis, drawn, findings)
-
-
-@contextmanager
-def _quiet(candidates: list[Candidate]) -> Iterator[None]:
-    """A solver's trouble shows in its candidate's score, and its advice is not for our users."""
-    with warnings.catch_warnings():
-        if not any(each.family.external for each in candidates):
-            warnings.filterwarnings("ignore", module="sklearn|scipy|numpy|heldout")
-        yield
 
 
 def _sample(setup: Setup, encoder: Encoder) -> Sample:
